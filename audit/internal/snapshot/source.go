@@ -1,0 +1,76 @@
+// Package snapshot reads Argo CD's settings and its clusters' objects, from API servers or from files.
+// Every object is masked as it is read.
+package snapshot
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// Source is a live installation or a set of files. It is safe for concurrent use on different clusters.
+type Source interface {
+	// ControlPlane reads the Applications and settings. It is called first. Having no Applications is an error.
+	ControlPlane(ctx context.Context) (*ControlPlane, *Private, error)
+	// Cluster finds a destination and its kinds. One cluster, by server or by name, is always the same *Cluster.
+	// One that is unknown or unreachable has its Problem set.
+	Cluster(ctx context.Context, destination Destination) *Cluster
+	// List reads objects into the cluster. A kind that cannot be read has its Problem set.
+	List(ctx context.Context, cluster *Cluster, plan Plan)
+	// Applications reads the Applications again, to tell which changed during the run.
+	Applications(ctx context.Context) ([]*kube.Object, error)
+}
+
+// Snapshot is all that was read.
+type Snapshot struct {
+	ControlPlane *ControlPlane
+	Clusters     []*Cluster
+}
+
+// ControlPlane is Argo CD's own configuration.
+type ControlPlane struct {
+	// Time is when it was read; for a kubectl dump, the newest creation, managedFields or reconciledAt time.
+	Time time.Time `json:"time"`
+	// Live says that it was read from an API server by this run.
+	Live      bool   `json:"live"`
+	Namespace string `json:"namespace"`
+	// Applications are those of every namespace, sorted.
+	Applications []*kube.Object `json:"applications"`
+	Projects     []*kube.Object `json:"projects"`
+	// ConfigMaps holds, by name, those that exist of argocd-cm, argocd-cmd-params-cm, argocd-ssh-known-hosts-cm and
+	// argocd-tls-certs-cm.
+	ConfigMaps map[string]*kube.Object `json:"configMaps"`
+	// Controller is the application controller's workload, or nil.
+	Controller *kube.Object `json:"controller,omitempty"`
+	Warnings   []string     `json:"warnings,omitempty"`
+}
+
+// Private is what rendering needs unmasked. It stays in memory.
+type Private struct {
+	// Applications holds the unmasked form of each Application that masking changed.
+	Applications map[kube.Key]*kube.Object
+	Repositories []RepositorySecret
+}
+
+// RepositorySecret holds the decoded values of a repository Secret or, with Template, a repo-creds Secret.
+type RepositorySecret struct {
+	Template bool
+	Data     map[string]string
+}
+
+// Destination is an Application's spec.destination: a server or a name.
+type Destination struct {
+	Server string `json:"server,omitempty"`
+	Name   string `json:"name,omitempty"`
+}
+
+// Plan says what to list. What an earlier Plan has read is not read again.
+type Plan struct {
+	// Full holds the kinds to read whole, each with the API versions wanted. No version means the preferred one.
+	Full map[schema.GroupKind][]string
+	// Rest also reads the metadata of every other kind, but for short-lived ones such as Pods, ReplicaSets and Events.
+	Rest bool
+}

@@ -1,0 +1,139 @@
+// Package gitsource fetches an Application's sources and renders them as Argo CD does, with no program installed.
+package gitsource
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/driftaudit/driftaudit/gitsource/spec"
+)
+
+// ErrUnavailable marks a source that may be sound but cannot be rendered here: its repository is down or refuses us,
+// or it needs a plugin. Any other error is a fault in the source itself.
+var ErrUnavailable = errors.New("source unavailable")
+
+// Options says how repositories are reached and rendered. The zero value works for public repositories.
+type Options struct {
+	// RepoMap rewrites the start of Git and chart URLs. The longest prefix wins.
+	RepoMap []Mapping
+	// Credentials are matched as Argo CD matches them. Among equals the first wins.
+	Credentials []Credential
+	// KnownHosts holds SSH host keys, as in a known_hosts file.
+	KnownHosts string
+	// TLSCertificates holds PEM certificates to trust, by host name.
+	TLSCertificates map[string]string
+	// CacheDir keeps clones and renders between runs. Without it they go when the Client is closed.
+	CacheDir string
+	// WorkerCommand starts a process that calls ServeWorker. Without it renders run in this process, with no limits.
+	WorkerCommand []string
+	// FetchTimeout, RenderTimeout and RenderMemory (bytes) limit one fetch and one render. Zero means the default.
+	FetchTimeout  time.Duration
+	RenderTimeout time.Duration
+	RenderMemory  int64
+	Log           *slog.Logger
+}
+
+// Mapping replaces Prefix with Target, which is a URL or a local folder.
+type Mapping struct {
+	Prefix string
+	Target string
+}
+
+// Credential is one of Argo CD's repository or repo-creds Secrets.
+type Credential struct {
+	// Template makes the URL a prefix, as in a repo-creds Secret.
+	Template bool
+	// Data holds the Secret's decoded values under Argo CD's keys: url, username, password, sshPrivateKey and so on.
+	Data map[string]string
+}
+
+// Request is one Application to render.
+type Request struct {
+	Name string
+	// InstanceName is Name, or "namespace_name" outside Argo CD's namespace.
+	InstanceName string
+	Project      string
+	// Namespace is the destination's.
+	Namespace string
+	Sources   []spec.Source
+	// Revisions pins each source to what Argo CD resolved. Where one is empty or absent, targetRevision is resolved.
+	Revisions []string
+	// SourceTypes is status.sourceType(s), the only sign of a plugin that Argo CD discovered.
+	SourceTypes []string
+	// KubeVersion and APIVersions describe the destination.
+	KubeVersion string
+	APIVersions []string
+	// ArgoCDVersion, such as "3.5.1", selects behaviour. Empty means the newest.
+	ArgoCDVersion string
+	// Settings holds the data of argocd-cm and argocd-cmd-params-cm.
+	Settings map[string]string
+	// Again renders afresh with the clock shifted, to reveal output that is not repeatable.
+	Again bool
+}
+
+// Rendering is what the sources produce, in order, with Lists flattened. Nothing is masked, stamped or left out.
+type Rendering struct {
+	Manifests []Manifest
+	// Sources has one entry for each source of the Request.
+	Sources []RenderedSource
+}
+
+// Manifest is one object.
+type Manifest struct {
+	JSON []byte
+	// File is the file or template that it came from, where the renderer tells.
+	File string
+}
+
+// RenderedSource says what was rendered, and by what.
+type RenderedSource struct {
+	// Revision is a commit, a chart version or an artifact's digest.
+	Revision string
+	// Digest is that of a downloaded chart or artifact.
+	Digest string
+	// Renderer is a name and version, such as "Helm 4.2.4". It is empty for a source that is only a ref.
+	Renderer string
+}
+
+// Change is a commit that altered something that a render reads.
+type Change struct {
+	RepoURL string
+	SHA     string
+	Subject string
+	Time    time.Time
+	// Revisions, put in the Request, renders the Application as of this commit.
+	Revisions []string
+}
+
+// Client fetches each repository once. It is safe for concurrent use.
+type Client struct{}
+
+var errPending = errors.New("not built yet")
+
+// Open makes a Client. It touches no network.
+func Open(Options) (*Client, error) { return nil, errPending }
+
+// Close stops the workers and removes temporary files.
+func (c *Client) Close() error { return errPending }
+
+// Render renders an Application's sources.
+func (c *Client) Render(context.Context, Request) (*Rendering, error) { return nil, errPending }
+
+// Heads gives what each source's targetRevision resolves to now. SHA holds the revision; Time is zero outside Git.
+func (c *Client) Heads(context.Context, Request) ([]Change, error) { return nil, errPending }
+
+// History gives up to limit changes at or before the Request's revisions, newest first: the first made today's render.
+func (c *Client) History(_ context.Context, _ Request, limit int) ([]Change, error) {
+	return nil, errPending
+}
+
+// Probe tries a source's repository and credentials without fetching it.
+func (c *Client) Probe(_ context.Context, project string, source spec.Source) error {
+	return errPending
+}
+
+// ServeWorker renders what a Client sends, until in ends.
+func ServeWorker(in io.Reader, out io.Writer) error { return errPending }

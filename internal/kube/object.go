@@ -1,0 +1,137 @@
+// Package kube holds Kubernetes objects in a compact form, and reads values out of their contents.
+package kube
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "sigs.k8s.io/json"
+)
+
+// LastAppliedAnnotation is where a client-side apply records what it applied.
+const LastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"
+
+// ArgoCDPrefix starts the names of Argo CD's own annotations and labels.
+const ArgoCDPrefix = "argocd.argoproj.io/"
+
+// Content is an object's decoded JSON. Numbers are int64 or float64.
+type Content = map[string]any
+
+// Key identifies an object within a cluster.
+type Key struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// GroupKind drops the namespace and name.
+func (k Key) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+
+// String gives "Kind namespace/name".
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Kind + " " + k.Name
+	}
+	return k.Kind + " " + k.Namespace + "/" + k.Name
+}
+
+// Compare orders keys by group, kind, namespace and name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Group, other.Group), cmp.Compare(k.Kind, other.Kind),
+		cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
+}
+
+// Object is kept as JSON, a fraction of its decoded size, beside the little that is needed to index it.
+// It is never changed once made.
+type Object struct {
+	Key     Key
+	Version string
+	Labels  map[string]string
+	// ArgoCDAnnotations holds only the annotations that start with ArgoCDPrefix.
+	ArgoCDAnnotations map[string]string
+	// Owned says that it has ownerReferences.
+	Owned bool
+	JSON  []byte
+}
+
+// NewObject encodes content, which needs an apiVersion and a kind.
+func NewObject(content Content) (*Object, error) {
+	key, version := KeyOf(content)
+	if key.Kind == "" || version == "" {
+		return nil, errors.New("an object needs an apiVersion and a kind")
+	}
+	encoded, err := json.Marshal(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	return &Object{
+		Key:               key,
+		Version:           version,
+		Labels:            stringsWithPrefix(Map(content, "metadata", "labels"), ""),
+		ArgoCDAnnotations: stringsWithPrefix(Map(content, "metadata", "annotations"), ArgoCDPrefix),
+		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
+		JSON:              encoded,
+	}, nil
+}
+
+// KeyOf reads the key and API version out of content.
+func KeyOf(content Content) (key Key, version string) {
+	group, version, grouped := strings.Cut(String(content, "apiVersion"), "/")
+	if !grouped {
+		group, version = "", group
+	}
+	return Key{group, String(content, "kind"), String(content, "metadata", "namespace"), String(content, "metadata", "name")}, version
+}
+
+// Decode parses one JSON object.
+func Decode(encoded []byte) (Content, error) {
+	var content Content
+	err := kjson.UnmarshalCaseSensitivePreserveInts(encoded, &content)
+	return content, err
+}
+
+// Content decodes a fresh copy, which the caller may change. It is nil for a nil Object.
+func (o *Object) Content() Content {
+	if o == nil {
+		return nil
+	}
+	content, err := Decode(o.JSON)
+	if err != nil {
+		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key, err))
+	}
+	return content
+}
+
+// MarshalJSON gives the object itself.
+func (o *Object) MarshalJSON() ([]byte, error) { return o.JSON, nil }
+
+// UnmarshalJSON reads what MarshalJSON wrote. It masks nothing.
+func (o *Object) UnmarshalJSON(encoded []byte) error {
+	content, err := Decode(encoded)
+	if err != nil {
+		return err
+	}
+	object, err := NewObject(content)
+	if err == nil {
+		*o = *object
+	}
+	return err
+}
+
+func stringsWithPrefix(entries Content, prefix string) map[string]string {
+	var kept map[string]string
+	for name, value := range entries {
+		if text, ok := value.(string); ok && strings.HasPrefix(name, prefix) {
+			if kept == nil {
+				kept = map[string]string{}
+			}
+			kept[name] = text
+		}
+	}
+	return kept
+}
