@@ -1,0 +1,57 @@
+# Go is all that build, demo, test and lint need. Tests of real servers use programs from KUBEBUILDER_ASSETS or PATH;
+# where micromamba is installed, those that are missing are put in .tools.
+
+GOLANGCI_LINT_VERSION := 2.12.2
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+TRIMPATH  ?= -trimpath
+DIST      ?= dist
+PACKAGES  ?= ./...
+
+export CGO_ENABLED := 0
+export PATH := $(PATH):$(CURDIR)/.tools/bin$(if $(KUBEBUILDER_ASSETS),:$(KUBEBUILDER_ASSETS))
+
+TEST_PROGRAMS  := kube-apiserver etcd weed helm kustomize chromium git openssl
+BENCH_PROGRAMS := kube-apiserver etcd helm kustomize kubectl
+
+.PHONY: build demo test race test-install lint generate bench dist clean help
+
+build: ## Build bin/driftaudit
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
+
+demo: build ## Audit an embedded recording, offline
+	bin/driftaudit demo --out out/demo
+
+test: ## Run the tests
+	@.ci/programs install $(TEST_PROGRAMS)
+	go test -count=1 $(ARGS) $(PACKAGES)
+	@.ci/programs skipped $(TEST_PROGRAMS)
+
+race: ## Run the tests under the race detector (needs a C compiler)
+	@CGO_ENABLED=1 $(MAKE) test CGO_ENABLED=1 ARGS='-race -timeout 30m $(ARGS)'
+
+test-install: ## Install from an archive and by go install, outside the checkout, and run the demo
+	go test -count=1 -tags install -run TestInstall ./deploy
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	@.ci/programs install golangci-lint=$(GOLANGCI_LINT_VERSION)
+	@if [ -x .tools/bin/golangci-lint ]; then set -x; .tools/bin/golangci-lint run; \
+	else set -x; go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) run; fi
+
+generate: ## Rewrite the generated docs, manifests and golden files
+	@.ci/programs install $(TEST_PROGRAMS)
+	go test -count=1 $$(git grep -l 'flag.Bool("update"' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u) -update
+
+bench: build ## Measure an audit beside helm, kustomize and kubectl; pass flags in ARGS
+	@.ci/programs install $(BENCH_PROGRAMS)
+	go run ./internal/fleet/bench $(ARGS)
+
+dist: ## Build an archive for each of PLATFORMS, with checksums
+	TRIMPATH='$(TRIMPATH)' deploy/dist.sh '$(DIST)' '$(VERSION)' $(PLATFORMS)
+
+clean: ## Remove what build, demo and dist made
+	rm -rf bin dist out/demo
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
