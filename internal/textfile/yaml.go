@@ -1,0 +1,209 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// parseYAML gives the root of each document that is not empty, with aliases and merges resolved.
+// The text starts after so many lines of its file.
+func parseYAML(text []byte, linesBefore int) ([]*yaml.Node, error) {
+	if !utf8.Valid(text) {
+		return nil, &Error{Line: linesBefore + firstInvalidLine(text), Err: errNotUTF8}
+	}
+	var roots []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, placeYAMLError(err, text, linesBefore)
+		}
+		if len(document.Content) == 0 || isNull(document.Content[0]) {
+			continue
+		}
+		r := resolver{linesBefore: linesBefore}
+		root, err := r.resolve(document.Content[0], 0, false)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, root)
+	}
+}
+
+func firstInvalidLine(text []byte) int {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			break
+		}
+	}
+	return number
+}
+
+var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
+
+func placeYAMLError(err error, text []byte, linesBefore int) error {
+	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if match := yamlErrorLine.FindStringSubmatch(message); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		message = message[len(match[0]):]
+	} else if !strings.HasPrefix(message, "mapping values") {
+		line = 0
+	}
+	switch {
+	case strings.Contains(message, "exceeded max depth"):
+		return &Error{Line: linesBefore + line, Err: errTooDeep}
+	case strings.Contains(message, "unexpected end of stream"):
+		message += ": a quote is not closed, or " + errCutShort.Error()
+	case strings.Contains(message, "cannot start any token") && bytes.Contains(text, []byte("\n\t")):
+		message += ": indent with spaces, not tabs"
+	}
+	return errorAt(linesBefore+line, "not valid YAML: %s", message)
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+// resolver copies one document's tree without aliases or merge keys, within the limits.
+type resolver struct {
+	linesBefore int
+	aliasSize   int
+}
+
+func (r *resolver) resolve(node *yaml.Node, depth int, inAlias bool) (*yaml.Node, error) {
+	line := r.linesBefore + node.Line
+	if inAlias {
+		const nodeSize = 64
+		r.aliasSize += nodeSize + len(node.Value)
+	}
+	switch {
+	case r.aliasSize > MaxAliasSize:
+		return nil, errorAt(line, "aliases expand beyond the limit of %d MiB", MaxAliasSize>>20)
+	case depth > MaxDepth:
+		return nil, &Error{Line: line, Err: errTooDeep}
+	case node.Kind == yaml.AliasNode:
+		return r.resolve(node.Alias, depth+1, true)
+	}
+	resolved := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: line}
+	for _, child := range node.Content {
+		child, err := r.resolve(child, depth+1, inAlias)
+		if err != nil {
+			return nil, err
+		}
+		resolved.Content = append(resolved.Content, child)
+	}
+	if node.Kind == yaml.MappingNode {
+		return resolved, mergeKeys(resolved)
+	}
+	return resolved, nil
+}
+
+// mergeKeys checks a mapping's keys, and replaces "<<" with the entries that it brings.
+func mergeKeys(mapping *yaml.Node) error {
+	var entries, merged []*yaml.Node
+	lines := make(map[string]int, len(mapping.Content)/2)
+	for i := 0; i < len(mapping.Content); i += 2 {
+		key, value := mapping.Content[i], mapping.Content[i+1]
+		switch first, twice := lines[key.Value]; {
+		case key.Kind != yaml.ScalarNode:
+			return errorAt(key.Line, "a key must be text: quote a value that starts with {{")
+		case twice:
+			return errorAt(key.Line, "the key %q is given twice, first on line %d (is a --- missing?)", key.Value, first)
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		default:
+			lines[key.Value] = key.Line
+			entries = append(entries, key, value)
+		}
+	}
+	for _, other := range merged {
+		if other.Kind != yaml.MappingNode {
+			return errorAt(other.Line, "<< can merge only a mapping")
+		}
+		for i := 0; i < len(other.Content); i += 2 {
+			if _, given := lines[other.Content[i].Value]; !given {
+				lines[other.Content[i].Value] = other.Content[i].Line
+				entries = append(entries, other.Content[i], other.Content[i+1])
+			}
+		}
+	}
+	mapping.Content = entries
+	return nil
+}
+
+// contentOf converts a resolved tree to what JSON would have given.
+func contentOf(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.MappingNode:
+		entries := make(kube.Content, len(node.Content)/2)
+		for i := 0; i < len(node.Content); i += 2 {
+			entries[node.Content[i].Value] = contentOf(node.Content[i+1])
+		}
+		return entries
+	case yaml.SequenceNode:
+		items := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			items[i] = contentOf(item)
+		}
+		return items
+	default:
+		return scalarOf(node)
+	}
+}
+
+func scalarOf(node *yaml.Node) any {
+	var (
+		whole    int64
+		fraction float64
+		truth    bool
+		instant  time.Time
+	)
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
+		return nil
+	case tag == "!!bool" && node.Decode(&truth) == nil:
+		return truth
+	case tag == "!!int" && node.Decode(&whole) == nil:
+		return whole
+	case (tag == "!!int" || tag == "!!float") && node.Decode(&fraction) == nil && !math.IsNaN(fraction) && !math.IsInf(fraction, 0):
+		return fraction
+	case node.Style == 0 && isSpacedTime(node.Value, &instant):
+		return instant.Format(time.RFC3339Nano)
+	}
+	return node.Value
+}
+
+// isSpacedTime knows the form in which Python's YAML library writes back a time that it read unquoted.
+func isSpacedTime(text string, instant *time.Time) bool {
+	if len(text) <= len(time.DateTime) || text[4] != '-' || text[len(time.DateOnly)] != ' ' {
+		return false
+	}
+	parsed, err := time.Parse(time.DateTime+"Z07:00", text)
+	*instant = parsed
+	return err == nil
+}
+
+func describe(node *yaml.Node) string {
+	switch node.Kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	default:
+		return fmt.Sprintf("%.60q", node.Value)
+	}
+}
