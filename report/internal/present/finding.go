@@ -1,0 +1,121 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+// ExpiryNotice is how long before its expiry a waiver is called out.
+const ExpiryNotice = 14 * day
+
+// Anchor is the fragment of report.html at which a finding is.
+func Anchor(findingID string) string { return "f-" + findingID }
+
+// ByID indexes findings.
+func ByID(findings []result.Finding) map[string]*result.Finding {
+	index := make(map[string]*result.Finding, len(findings))
+	for i := range findings {
+		index[findings[i].ID] = &findings[i]
+	}
+	return index
+}
+
+// AlarmingGroups gives the groups above info, in their order.
+func AlarmingGroups(res *result.Result) []result.Group {
+	return slices.DeleteFunc(slices.Clone(res.Groups), func(group result.Group) bool { return group.Severity == result.Info })
+}
+
+// GroupNews gives "new", "3 new" or "1 worse"; nothing on a first run, when all is new.
+func GroupNews(res *result.Result, group result.Group) string {
+	switch {
+	case res.Baseline == nil:
+		return ""
+	case group.New == len(group.Findings):
+		return "new"
+	case group.Worsened == len(group.Findings):
+		return "worse"
+	}
+	return strings.Join(appendCount(appendCount(nil, group.New, "new"), group.Worsened, "worse"), ", ")
+}
+
+// GroupReach names the one finding of a group, or counts them.
+func GroupReach(group result.Group, first *result.Finding) string {
+	switch {
+	case len(group.Findings) == 1:
+		return Subject(first)
+	case group.Applications == 0:
+		return Count(len(group.Findings), "finding")
+	case group.Applications == 1 && first.Application != "":
+		return Count(len(group.Findings), "finding") + " in " + string(first.Application)
+	}
+	return Count(len(group.Findings), "finding") + " in " + Count(group.Applications, "Application")
+}
+
+// Worsening says how a finding has worsened, or nothing.
+func Worsening(finding *result.Finding) string {
+	var severity, fields string
+	if finding.WorsenedFrom != "" {
+		severity = "was " + string(finding.WorsenedFrom)
+	}
+	if n := len(finding.AddedFields); n > 0 {
+		fields = Count(n, "more field")
+	}
+	return Join(", ", severity, fields)
+}
+
+// ExpiresSoon reports whether an active waiver is near its end.
+func ExpiresSoon(use result.WaiverUse, now time.Time) bool {
+	return use.State == result.WaiverActive && use.Expires.Sub(now) <= ExpiryNotice
+}
+
+// WaiverAttention gives "1 expired, 2 unused, 1 expiring within 14 days", or nothing.
+func WaiverAttention(res *result.Result) string {
+	states := map[result.WaiverState]int{}
+	expiring := 0
+	for _, use := range res.Waivers {
+		states[use.State]++
+		if ExpiresSoon(use, res.Run.Time) {
+			expiring++
+		}
+	}
+	parts := appendCount(appendCount(nil, states[result.WaiverExpired], "expired"), states[result.WaiverUnused], "unused")
+	return strings.Join(appendCount(parts, expiring, fmt.Sprintf("expiring within %d days", ExpiryNotice/day)), ", ")
+}
+
+// Detail is a finding as plain text, for a format that has one place to put it.
+func Detail(finding *result.Finding) string {
+	lines := []string{Subject(finding), finding.Summary, finding.Why}
+	for _, field := range finding.Fields {
+		lines = append(lines, fmt.Sprintf("%s: Git %s, live %s", field.Path, Brief(field.Desired), Brief(field.Live)))
+	}
+	if finding.Fix.Text != "" {
+		lines = append(lines, "Fix: "+finding.Fix.Text)
+	}
+	if finding.Fix.Warning != "" {
+		lines = append(lines, "Warning: "+finding.Fix.Warning)
+	}
+	for _, snippet := range finding.Fix.Snippets {
+		lines = append(lines, snippet.Title+":", snippet.Text)
+	}
+	return Block(Join("\n", lines...))
+}
+
+// Effect is one kind of change that a what-if would bring.
+type Effect struct {
+	Title     string
+	Locations []result.Location
+}
+
+// Effects lists a what-if's effects, the most harmful first.
+func Effects(whatIf *result.WhatIf) []Effect {
+	return []Effect{
+		{"The next sync would delete", whatIf.Deleted},
+		{"The next sync would overwrite", whatIf.Overwritten},
+		{"Argo CD would stop showing", whatIf.Hidden},
+		{"Argo CD would start to show", whatIf.Visible},
+	}
+}

@@ -1,0 +1,138 @@
+// Package waiver reads waivers, applies them to findings, and drafts one for a finding.
+package waiver
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+// Apply marks the findings that the waivers cover at the time of the run, and records each waiver's use.
+func Apply(res *result.Result, waivers []result.Waiver) {
+	res.Waivers = make([]result.WaiverUse, 0, len(waivers))
+	listed := map[string]bool{}
+	for _, w := range waivers {
+		use := result.WaiverUse{Key: key(w), Waiver: w, State: result.WaiverUnused, Findings: []string{}}
+		if res.Run.Time.After(w.Expires) {
+			use.State = result.WaiverExpired
+		}
+		if !listed[use.Key] {
+			listed[use.Key] = true
+			res.Waivers = append(res.Waivers, use)
+		}
+	}
+	for _, findings := range [][]result.Finding{res.Findings, res.Unverified} {
+		for i := range findings {
+			applyTo(&findings[i], res.Waivers)
+		}
+	}
+}
+
+func applyTo(finding *result.Finding, uses []result.WaiverUse) {
+	finding.WaivedBy, finding.ExpiredWaivers, finding.OutgrownWaivers = nil, nil, nil
+	var covering, expired []*result.WaiverUse
+	var inDate []string
+	for i := range uses {
+		use := &uses[i]
+		if !touches(&use.Waiver, finding) {
+			continue
+		}
+		if use.State == result.WaiverExpired {
+			expired = append(expired, use)
+			continue
+		}
+		inDate = append(inDate, use.Key)
+		if use.Severity.AtLeast(finding.Severity) {
+			covering = append(covering, use)
+		}
+	}
+	if coverAllFields(covering, finding.Fields) {
+		for _, use := range covering {
+			use.State, use.Findings = result.WaiverActive, append(use.Findings, finding.ID)
+			finding.WaivedBy = append(finding.WaivedBy, use.Key)
+		}
+		return
+	}
+	finding.OutgrownWaivers = inDate
+	for _, use := range expired {
+		use.Findings = append(use.Findings, finding.ID)
+		finding.ExpiredWaivers = append(finding.ExpiredWaivers, use.Key)
+	}
+}
+
+// touches reports whether a waiver is about a finding, whether or not it covers all of it.
+func touches(w *result.Waiver, finding *result.Finding) bool {
+	if w.ID != "" && w.ID != finding.ID {
+		return false
+	}
+	if !selects(w.Check, finding.Check) || !SelectsApplication(w, finding.Application, finding.Cluster) ||
+		!selectsResource(w.Resource, finding.Resource) {
+		return false
+	}
+	if len(finding.Fields) == 0 {
+		return len(w.Fields) == 0 || slices.Contains(w.Fields, "*")
+	}
+	return w.ID != "" || slices.ContainsFunc(finding.Fields, func(field result.Field) bool { return names(w, field) })
+}
+
+// SelectsApplication reports whether a waiver's Application and cluster admit these. A pattern with no slash is also
+// tried on the name alone, as Argo CD's own commands take it.
+func SelectsApplication(w *result.Waiver, id result.ApplicationID, cluster string) bool {
+	_, name, _ := strings.Cut(string(id), "/")
+	byName := !strings.Contains(w.Application, "/") && selects(w.Application, name)
+	return (byName || selects(w.Application, string(id))) && selects(w.Cluster, cluster)
+}
+
+func selectsResource(pattern result.ResourcePattern, resource *result.Resource) bool {
+	if resource == nil {
+		return pattern == result.ResourcePattern{}
+	}
+	return selects(pattern.Group, resource.Group) && selects(pattern.Kind, resource.Kind) &&
+		selects(pattern.Namespace, resource.Namespace) && selects(pattern.Name, resource.Name)
+}
+
+func coverAllFields(uses []*result.WaiverUse, fields []result.Field) bool {
+	for _, field := range fields {
+		if !slices.ContainsFunc(uses, func(use *result.WaiverUse) bool { return names(&use.Waiver, field) }) {
+			return false
+		}
+	}
+	return len(uses) > 0
+}
+
+func names(w *result.Waiver, field result.Field) bool {
+	return slices.ContainsFunc(w.Fields, func(pattern string) bool { return matches(pattern, field.Path) })
+}
+
+func selects(pattern, text string) bool { return pattern == "" || matches(pattern, text) }
+
+// matches knows only "*", because paths are full of what other globs take for syntax: brackets, slashes and dots.
+func matches(pattern, text string) bool {
+	head, rest, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return pattern == text
+	}
+	text, found := strings.CutPrefix(text, head)
+	for found {
+		var part string
+		if part, rest, starred = strings.Cut(rest, "*"); !starred {
+			return strings.HasSuffix(text, part)
+		}
+		_, text, found = strings.Cut(text, part)
+	}
+	return false
+}
+
+func key(w result.Waiver) string {
+	r := w.Resource
+	parts := []string{
+		w.ID, w.Check, w.Application, w.Cluster, r.Group, r.Kind, r.Namespace, r.Name,
+		string(w.Severity), w.Reason, w.Approver, w.Ticket,
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", parts, w.Fields, w.Expires.Unix()))
+	return "w-" + hex.EncodeToString(digest[:6])
+}

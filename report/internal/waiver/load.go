@@ -1,0 +1,114 @@
+package waiver
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+const fileVersion = "1"
+
+// Load reads a waivers file. With no waivers in it, the list is empty and not nil.
+func Load(path string) ([]result.Waiver, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the waivers: %w", err)
+	}
+	waivers, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return waivers, nil
+}
+
+// Parse reads YAML or JSON documents, each either a list of waivers or a mapping with "version" and "waivers".
+func Parse(text []byte) ([]result.Waiver, error) {
+	waivers := []result.Waiver{}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return waivers, nil
+		} else if err != nil {
+			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		}
+		entries, err := entriesOf(document.Content[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			w, err := parseWaiver(entry)
+			if err != nil {
+				return nil, err
+			}
+			waivers = append(waivers, w)
+		}
+	}
+}
+
+func entriesOf(root *yaml.Node) ([]*yaml.Node, error) {
+	list := root
+	if root.Kind == yaml.MappingNode {
+		list = &yaml.Node{Tag: nullTag}
+		if err := readMapping(root, readers{
+			"version": readVersion,
+			"waivers": func(node *yaml.Node) error { list = node; return nil },
+		}); err != nil {
+			return nil, err
+		}
+	}
+	if list.Kind != yaml.SequenceNode && list.Tag != nullTag {
+		return nil, at(list, errors.New(`expected a list of waivers, each starting with "- "`))
+	}
+	return list.Content, nil
+}
+
+func readVersion(node *yaml.Node) error {
+	if node.Value != fileVersion {
+		return at(node, fmt.Errorf("this release reads waivers of version %s, not %q", fileVersion, node.Value))
+	}
+	return nil
+}
+
+func parseWaiver(entry *yaml.Node) (result.Waiver, error) {
+	var w result.Waiver
+	resource := readers{
+		"group": selector(&w.Resource.Group), "kind": selector(&w.Resource.Kind),
+		"namespace": selector(&w.Resource.Namespace), "name": selector(&w.Resource.Name),
+	}
+	err := readMapping(entry, readers{
+		"id": selector(&w.ID), "check": selector(&w.Check), "application": selector(&w.Application), "cluster": selector(&w.Cluster),
+		"resource": func(node *yaml.Node) error { return readMapping(node, resource) },
+		"fields":   texts(&w.Fields),
+		"severity": parsed(func(word string) error { return w.Severity.UnmarshalText([]byte(strings.ToLower(word))) }),
+		"reason":   text(&w.Reason), "approver": text(&w.Approver), "ticket": text(&w.Ticket),
+		"expires": parsed(func(date string) (err error) { w.Expires, err = parseExpiry(date); return err }),
+	})
+	if err != nil {
+		return w, err
+	}
+	return w, at(entry, Validate(w))
+}
+
+// parseExpiry takes a date to mean all of that day, in UTC.
+func parseExpiry(text string) (time.Time, error) {
+	for _, layout := range []string{"2006-1-2", "2006/1/2"} {
+		if day, err := time.Parse(layout, text); err == nil {
+			return day.AddDate(0, 0, 1).Add(-time.Second), nil
+		}
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime} {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return moment.UTC(), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("cannot read %q as a date: write it as YYYY-MM-DD", text)
+}

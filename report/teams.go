@@ -1,0 +1,135 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/history"
+	"github.com/driftaudit/driftaudit/report/internal/present"
+	"github.com/driftaudit/driftaudit/report/internal/waiver"
+)
+
+const withheldWarning = "The run had warnings about the installation, which are in the full report."
+
+// ForTeams gives a reviewed copy of res that holds only these teams' part. The team "" is what belongs to none.
+// What cannot be split by team is left out: noise, warnings, a what-if, and counts of the clusters' objects.
+func ForTeams(res *result.Result, teams []string) *result.Result {
+	res = reviewed(res)
+	teams = slices.Compact(slices.Sorted(slices.Values(teams)))
+	isOurs := func(finding result.Finding) bool { return slices.Contains(teams, finding.Team) }
+	out := &result.Result{
+		Run:          res.Run,
+		Applications: keep(res.Applications, func(a result.Application) bool { return slices.Contains(teams, a.Team) }),
+		Findings:     keep(res.Findings, isOurs),
+		Review: result.Review{
+			Baseline: res.Baseline, Resolved: keep(res.Resolved, isOurs), Unverified: keep(res.Unverified, isOurs),
+			Trend: history.ForTeams(res.Trend, teams), OnlyTeams: teams,
+		},
+	}
+	ours := newTerritory(out)
+	out.Run.Agreement = result.Agreement{}
+	out.Run.Clusters = ours.clustersOf(res.Run.Clusters)
+	out.Gaps = keep(res.Gaps, ours.hasGap)
+	out.IgnoreRules = ours.rulesOf(res.IgnoreRules)
+	out.Waivers = keep(res.Waivers, func(use result.WaiverUse) bool { return ours.hasWaiver(use, res.Applications) })
+	if len(res.Warnings) > 0 {
+		out.Warnings = []string{withheldWarning}
+	}
+	return review(out, ReviewOptions{})
+}
+
+// territory is what some teams' Applications and findings name.
+type territory struct {
+	applications map[result.ApplicationID]bool
+	// places holds each cluster and namespace, and the same with either left empty.
+	places  map[place]bool
+	rules   map[string]bool
+	waivers map[string]bool
+}
+
+type place struct{ cluster, namespace string }
+
+func newTerritory(res *result.Result) territory {
+	t := territory{map[result.ApplicationID]bool{}, map[place]bool{{}: true}, map[string]bool{}, map[string]bool{}}
+	for _, application := range res.Applications {
+		t.applications[application.ID] = true
+		t.addPlace(application.Cluster, application.Namespace)
+	}
+	for _, finding := range slices.Concat(res.Findings, res.Unverified) {
+		if finding.Resource != nil {
+			t.addPlace(finding.Cluster, finding.Resource.Namespace)
+		}
+		if finding.Rule != nil {
+			t.rules[finding.Rule.ID] = true
+		}
+		for _, key := range slices.Concat(finding.WaivedBy, finding.ExpiredWaivers, finding.OutgrownWaivers) {
+			t.waivers[key] = true
+		}
+	}
+	return t
+}
+
+func (t territory) addPlace(cluster, namespace string) {
+	t.places[place{cluster, namespace}], t.places[place{cluster, ""}], t.places[place{"", namespace}] = true, true, true
+}
+
+func (t territory) clustersOf(clusters []result.Cluster) []result.Cluster {
+	kept := keep(clusters, func(c result.Cluster) bool {
+		return t.places[place{cluster: present.Cluster(c)}] || t.places[place{cluster: c.Server}] && c.Server != ""
+	})
+	for i := range kept {
+		kept[i].Kinds = nil
+	}
+	return kept
+}
+
+func (t territory) hasGap(gap result.Gap) bool {
+	if gap.Application != "" {
+		return t.applications[gap.Application]
+	}
+	return t.places[place{gap.Cluster, gap.Namespace}] && (gap.Name == "" || gap.Namespace != "")
+}
+
+// rulesOf keeps a rule of argocd-cm only where it bears on the teams, and then counts only their resources.
+func (t territory) rulesOf(rules []result.IgnoreRule) []result.IgnoreRule {
+	var kept []result.IgnoreRule
+	for _, rule := range rules {
+		rule.Hides = keep(rule.Hides, func(hidden result.Location) bool { return t.applications[hidden.Application] })
+		if rule.Application == "" && (len(rule.Hides) > 0 || t.rules[rule.ID]) {
+			rule.Matches = countResources(rule.Hides)
+		} else if !t.applications[rule.Application] {
+			continue
+		}
+		kept = append(kept, rule)
+	}
+	return kept
+}
+
+func countResources(locations []result.Location) int {
+	resources := map[result.Location]bool{}
+	for _, location := range locations {
+		location.Path = ""
+		resources[location] = true
+	}
+	return len(resources)
+}
+
+// hasWaiver keeps a waiver that bears on the teams' findings, or that selects their Applications and no others.
+func (t territory) hasWaiver(use result.WaiverUse, all []result.Application) bool {
+	if t.waivers[use.Key] {
+		return true
+	}
+	selected := keep(all, func(a result.Application) bool { return waiver.SelectsApplication(&use.Waiver, a.ID, a.Cluster) })
+	return use.Application != "" && len(selected) > 0 &&
+		!slices.ContainsFunc(selected, func(a result.Application) bool { return !t.applications[a.ID] })
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
