@@ -1,7 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
+	"fmt"
 	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,6 +28,23 @@ type Cluster struct {
 	SkipReconcile bool `json:"skipReconcile,omitempty"`
 	// NoManagedFields says that the dump was made without --show-managed-fields.
 	NoManagedFields bool `json:"noManagedFields,omitempty"`
+
+	// mu guards what follows. A listing is replaced, never changed, so what a reader was given stays valid.
+	mu       sync.RWMutex
+	listings map[schema.GroupKind]*listing
+	scope    scope
+}
+
+// scope is what is known of a cluster beside its kinds.
+type scope struct {
+	// Destinations are those that were found to mean this cluster.
+	Destinations []Destination `json:"destinations,omitempty"`
+	// UncertainGroups may have kinds that are not known, each for the reason given.
+	UncertainGroups map[string]string `json:"uncertainGroups,omitempty"`
+	// GroupVersions are served, though none of their kinds may be known.
+	GroupVersions []string `json:"groupVersions,omitempty"`
+	// Dump is set where the objects are from kubectl, which does not record what it was asked for.
+	Dump *dumpScope `json:"dump,omitempty"`
 }
 
 // Kind is what is known of one kind in one cluster.
@@ -53,22 +76,117 @@ const (
 
 // Kind describes a kind, or gives nil for one that the cluster is not known to serve.
 // For a kubectl dump the built-in kinds and those of its CRDs are known.
-func (c *Cluster) Kind(schema.GroupKind) *Kind { return nil }
+func (c *Cluster) Kind(kind schema.GroupKind) *Kind {
+	if l := c.listing(kind); l != nil {
+		return &l.Kind
+	}
+	return nil
+}
 
 // Kinds lists the known kinds, sorted.
-func (c *Cluster) Kinds() []*Kind { return nil }
+func (c *Cluster) Kinds() []*Kind {
+	var kinds []*Kind
+	for _, l := range c.sortedListings() {
+		kinds = append(kinds, &l.Kind)
+	}
+	return kinds
+}
 
 // APIVersions lists "group/version" and "group/version/Kind" for all that is served, as Helm wants them.
-func (c *Cluster) APIVersions() []string { return nil }
+func (c *Cluster) APIVersions() []string {
+	served := slices.Clone(c.scope.GroupVersions)
+	for _, l := range c.sortedListings() {
+		for _, version := range l.Versions {
+			groupVersion := l.WithVersion(version).GroupVersion().String()
+			served = append(served, groupVersion, groupVersion+"/"+l.Kind.Kind)
+		}
+	}
+	slices.Sort(served)
+	return slices.Compact(served)
+}
 
 // Get gives the object at the API version asked for or else at the one that was read, or nil.
-func (c *Cluster) Get(key kube.Key, version string) *kube.Object { return nil }
+func (c *Cluster) Get(key kube.Key, version string) *kube.Object {
+	if l := c.listing(key.GroupKind()); l != nil {
+		return l.get(key, version)
+	}
+	return nil
+}
 
 // WhyNot says what is known of an object that Get did not find and, where that is Unknown, the reason.
-func (c *Cluster) WhyNot(key kube.Key) (Presence, string) { return Unknown, "" }
+func (c *Cluster) WhyNot(key kube.Key) (Presence, string) {
+	l, dump := c.listing(key.GroupKind()), c.scope.Dump
+	switch {
+	case c.Problem != "":
+		return Unknown, c.Problem
+	case l == nil && c.scope.UncertainGroups[key.Group] != "":
+		return Unknown, c.scope.UncertainGroups[key.Group]
+	case dump != nil:
+		return dump.whyNot(key, l)
+	case l == nil:
+		return NotServed, ""
+	case l.Problem != "":
+		return Unknown, l.Problem
+	case len(l.read) == 0:
+		return Unknown, fmt.Sprintf("the snapshot holds no list of %s", l.resourceName())
+	case !l.covers(key.Namespace):
+		return Unknown, fmt.Sprintf("%s could be listed only in the namespaces %s", l.resourceName(), strings.Join(l.namespaces, ", "))
+	}
+	return Absent, ""
+}
 
 // OfKind gives the objects of one kind, sorted.
-func (c *Cluster) OfKind(schema.GroupKind) []*kube.Object { return nil }
+func (c *Cluster) OfKind(kind schema.GroupKind) []*kube.Object {
+	if l := c.listing(kind); l != nil {
+		return slices.Clone(l.objects)
+	}
+	return nil
+}
 
 // All yields each object once, sorted by key.
-func (c *Cluster) All() iter.Seq[*kube.Object] { return nil }
+func (c *Cluster) All() iter.Seq[*kube.Object] {
+	return func(yield func(*kube.Object) bool) {
+		for _, l := range c.sortedListings() {
+			for _, object := range l.objects {
+				if !yield(object) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *Cluster) listing(kind schema.GroupKind) *listing {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.listings[kind]
+}
+
+func (c *Cluster) sortedListings() []*listing {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.SortedFunc(maps.Values(c.listings), func(a, b *listing) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind.Kind, b.Kind.Kind))
+	})
+}
+
+func (c *Cluster) store(l *listing) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.listings == nil {
+		c.listings = map[schema.GroupKind]*listing{}
+	}
+	c.listings[l.GroupKind] = l
+}
+
+// answersTo records a destination, so that a snapshot resolves it as this run did.
+func (c *Cluster) answersTo(destination Destination) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at, found := slices.BinarySearchFunc(c.scope.Destinations, destination, func(a, b Destination) int {
+		return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.Name, b.Name))
+	})
+	if !found {
+		c.scope.Destinations = slices.Insert(slices.Clone(c.scope.Destinations), at, destination)
+	}
+}

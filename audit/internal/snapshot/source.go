@@ -4,12 +4,29 @@ package snapshot
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
+	"github.com/driftaudit/driftaudit/internal/mask"
 )
+
+// Options says how a Source reads. Masker is required.
+type Options struct {
+	Masker *mask.Masker
+	Log    *slog.Logger
+	// Kubeconfig and Context are as for kubectl. In a pod, the service account is the default.
+	Kubeconfig string
+	Context    string
+	// ArgoCDNamespace is needed only where a cluster has several installations.
+	ArgoCDNamespace string
+	// ClusterContexts maps a destination's name or server to a kubeconfig context, or to "in-cluster".
+	ClusterContexts map[string]string
+	// AllowedExecCommands are the commands that a cluster Secret's exec provider may run.
+	AllowedExecCommands []string
+}
 
 // Source is a live installation or a set of files. It is safe for concurrent use on different clusters.
 type Source interface {
@@ -35,7 +52,9 @@ type ControlPlane struct {
 	// Time is when it was read; for a kubectl dump, the newest creation, managedFields or reconciledAt time.
 	Time time.Time `json:"time"`
 	// Live says that it was read from an API server by this run.
-	Live      bool   `json:"live"`
+	Live bool `json:"live"`
+	// MaskKeyID identifies the key with which the objects were masked: for our own snapshot, the key that made it.
+	MaskKeyID string `json:"maskKeyId"`
 	Namespace string `json:"namespace"`
 	// Applications are those of every namespace, sorted.
 	Applications []*kube.Object `json:"applications"`

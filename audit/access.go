@@ -1,0 +1,21 @@
+package audit
+
+import (
+	"log/slog"
+
+	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
+	"github.com/driftaudit/driftaudit/internal/mask"
+)
+
+// open reads the snapshot files or, where there are none, prepares to read the cluster.
+func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, error) {
+	options := snapshot.Options{
+		Masker: masker, Log: log,
+		Kubeconfig: a.Kubeconfig, Context: a.Context, ArgoCDNamespace: a.ArgoCDNamespace,
+		ClusterContexts: a.ClusterContexts, AllowedExecCommands: a.AllowedExecCommands,
+	}
+	if len(a.Snapshots) > 0 {
+		return snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
+	}
+	return snapshot.OpenLive(options)
+}

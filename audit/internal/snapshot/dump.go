@@ -1,0 +1,144 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// dump gathers the objects of kubectl's output.
+type dump struct {
+	intake      *intake
+	objects     []*kube.Object
+	seen        map[versionedKey]sighting
+	newest      time.Time
+	kubeVersion string
+	// managed and unmanaged count the objects with and without managedFields.
+	managed, unmanaged int
+}
+
+type versionedKey struct {
+	kube.Key
+	version string
+}
+
+type sighting struct {
+	object *kube.Object
+	file   string
+	line   int
+}
+
+func (d *dump) add(content kube.Content, file string, line int) error {
+	if version := kube.String(content, "serverVersion", "gitVersion"); version != "" && content["kind"] == nil {
+		d.kubeVersion = version // This is "kubectl version".
+		return nil
+	}
+	if err := checkIdentity(content); err != nil {
+		return err
+	}
+	object, err := d.intake.take(content)
+	if err != nil {
+		return err
+	}
+	key := versionedKey{object.Key, object.Version}
+	if earlier, twice := d.seen[key]; twice {
+		if bytes.Equal(earlier.object.JSON, object.JSON) {
+			return nil
+		}
+		return fmt.Errorf("%s is also at %s:%d with other contents, so it is not known which is true: give one dump of one cluster",
+			object.Key, earlier.file, earlier.line)
+	}
+	d.seen[key] = sighting{object, file, line}
+	d.objects = append(d.objects, object)
+	d.noteWriters(content, isApplication(object))
+	return nil
+}
+
+func (d *dump) noteWriters(content kube.Content, isApplication bool) {
+	d.noteTime(kube.String(content, "metadata", "creationTimestamp"))
+	writers := kube.List(content, "metadata", "managedFields")
+	for _, writer := range writers {
+		d.noteTime(kube.String(writer, "time"))
+	}
+	switch {
+	case isApplication: // They are often dumped by a command of their own.
+		d.noteTime(kube.String(content, "status", "reconciledAt"))
+	case len(writers) > 0:
+		d.managed++
+	default:
+		d.unmanaged++
+	}
+}
+
+func (d *dump) noteTime(text string) {
+	if instant, err := time.Parse(time.RFC3339, text); err == nil && instant.After(d.newest) {
+		d.newest = instant.UTC()
+	}
+}
+
+func (d *dump) source(options Options) (Source, error) {
+	found, err := findInstallations(d.objects, options.ArgoCDNamespace)
+	if err != nil {
+		return nil, err
+	}
+	plane, err := found.controlPlane(d.objects, "the snapshot")
+	if err != nil {
+		return nil, err
+	}
+	plane.Time, plane.MaskKeyID = d.newest, options.Masker.KeyID()
+	local := newDumpCluster(d.objects, plane.Namespace)
+	local.KubeVersion = d.kubeVersion
+	// A few objects have none in any dump, such as those that the API server makes for itself.
+	if local.NoManagedFields = d.unmanaged > 2*d.managed; local.NoManagedFields {
+		plane.warn("The dump has no managedFields, so findings cannot say what wrote a field. Make it with kubectl get --show-managed-fields.")
+	}
+	clusters := newDirectory(d.intake.secretsOf(plane.Namespace, "cluster"), options.ClusterContexts, notInDump)
+	own := clusters.entries[0].newCluster("")
+	local.Name, local.SkipReconcile = own.Name, own.SkipReconcile
+	return &dumpSource{stored{plane, d.intake.private(plane.Namespace)}, clusters, local}, nil
+}
+
+const notInDump = "is not in the dump, which holds Argo CD's own cluster only: audit it live, or from a file of driftaudit snapshot"
+
+// stored is the part of a Source that files answer at once.
+type stored struct {
+	plane   *ControlPlane
+	private *Private
+}
+
+func (s stored) ControlPlane(context.Context) (*ControlPlane, *Private, error) {
+	return s.plane, s.private, nil
+}
+
+func (s stored) Applications(context.Context) ([]*kube.Object, error) {
+	return s.plane.Applications, nil
+}
+
+// List makes a gap of each kind that is wanted whole, and of which only metadata was saved.
+func (s stored) List(_ context.Context, cluster *Cluster, plan Plan) {
+	for kind := range plan.Full {
+		if l := cluster.listing(kind); l != nil && l.MetadataOnly && l.Count > 0 {
+			cluster.store(l.emptied(fmt.Sprintf("the snapshot holds only the metadata of %s: take a new one", l.resourceName())))
+		}
+	}
+}
+
+type dumpSource struct {
+	stored
+	clusters *directory
+	local    *Cluster
+}
+
+func (s *dumpSource) Cluster(_ context.Context, destination Destination) *Cluster {
+	return s.clusters.cluster(destination, func(e *entry) *Cluster {
+		if e == s.clusters.entries[0] {
+			return s.local
+		}
+		cluster := e.newCluster("")
+		cluster.Problem = "the cluster " + cluster.Name + " " + notInDump
+		return cluster
+	})
+}
