@@ -1,0 +1,193 @@
+package argocd
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// Removal is a node that one of a rule's pointers or expressions takes out of an object before the comparison.
+type Removal struct {
+	Rule  *Rule
+	Entry string
+	// Pointer is into the object as it was before any removal.
+	Pointer string
+}
+
+// Covers reports whether the removal takes the node at a pointer with it.
+func (r Removal) Covers(pointer string) bool { return Within(pointer, r.Pointer) }
+
+// Within reports whether a pointer leads to a node or into it.
+func Within(pointer, node string) bool {
+	rest, under := strings.CutPrefix(pointer, node)
+	return under && (rest == "" || rest[0] == '/')
+}
+
+// Failure is an expression that failed on an object. Argo CD skips it there and says nothing.
+type Failure struct {
+	Rule    *Rule
+	Entry   string
+	Message string
+}
+
+// Remove finds what the rules take out of one object.
+func Remove(rules []*Rule, object kube.Content) ([]Removal, []Failure) {
+	var (
+		removals []Removal
+		failures []Failure
+		remains  *remainder
+	)
+	for _, rule := range rules {
+		if object == nil || len(rule.JSONPointers)+len(rule.JQ) == 0 {
+			continue
+		}
+		if remains == nil {
+			remains = &remainder{object: forJQ(object), removedItems: map[string][]int{}}
+		}
+		remove := func(entry string, paths ...[]string) {
+			for _, pointer := range remains.remove(paths) {
+				removals = append(removals, Removal{rule, entry, pointer})
+			}
+		}
+		for _, pointer := range rule.JSONPointers {
+			if tokens := PointerTokens(pointer); len(tokens) > 0 {
+				remove(pointer, tokens)
+			}
+		}
+		for _, compiled := range rule.expressions {
+			paths, err := compiled.paths(remains.object)
+			if err != nil {
+				failures = append(failures, Failure{rule, compiled.text, err.Error()})
+			}
+			remove(compiled.text, paths...)
+		}
+		// Each rule meets the whole object, so that two rules over one field both get the credit.
+		remains = nil
+	}
+	return removals, failures
+}
+
+// PointerTokens splits a pointer as JSON Patch does: whatever precedes the first slash is dropped.
+func PointerTokens(pointer string) []string {
+	tokens := strings.Split(pointer, "/")[1:]
+	for i, token := range tokens {
+		tokens[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(token)
+	}
+	return tokens
+}
+
+// remainder is an object with nodes taken out. Entries run in order, so a later one meets lists that have closed up.
+type remainder struct {
+	object any
+	// removedItems holds, by a list's original pointer, the original indexes that are gone, in order.
+	removedItems map[string][]int
+}
+
+func (r *remainder) remove(paths [][]string) []string {
+	type place struct {
+		tokens  []string
+		pointer string
+	}
+	var places []place
+	for _, tokens := range paths {
+		if pointer, exists := r.originalPointer(tokens); exists {
+			places = append(places, place{tokens, pointer})
+		}
+	}
+	pointers := make([]string, len(places))
+	// From the back, so that taking out one item does not move the next.
+	for i, found := range slices.Backward(places) {
+		pointers[i] = found.pointer
+		r.object = r.without(r.object, found.tokens, found.pointer)
+	}
+	return pointers
+}
+
+func (r *remainder) originalPointer(tokens []string) (string, bool) {
+	node, pointer := r.object, ""
+	for _, token := range tokens {
+		if entries, isMap := node.(kube.Content); isMap {
+			child, exists := entries[token]
+			if !exists {
+				return "", false
+			}
+			node, pointer = child, pointer+"/"+diff.EscapePointer(token)
+			continue
+		}
+		items := kube.List(node)
+		index, valid := itemIndex(token, len(items))
+		if !valid {
+			return "", false
+		}
+		node = items[index]
+		for _, removed := range r.removedItems[pointer] {
+			if removed <= index {
+				index++
+			}
+		}
+		pointer += "/" + strconv.Itoa(index)
+	}
+	return pointer, true
+}
+
+func (r *remainder) without(node any, tokens []string, pointer string) any {
+	if len(tokens) == 0 {
+		return nil
+	}
+	if entries, isMap := node.(kube.Content); isMap {
+		if len(tokens) == 1 {
+			delete(entries, tokens[0])
+		} else if child, exists := entries[tokens[0]]; exists {
+			entries[tokens[0]] = r.without(child, tokens[1:], pointer)
+		}
+		return entries
+	}
+	items := kube.List(node)
+	index, valid := itemIndex(tokens[0], len(items))
+	if !valid {
+		return node
+	}
+	if len(tokens) > 1 {
+		items[index] = r.without(items[index], tokens[1:], pointer)
+		return items
+	}
+	cut := strings.LastIndex(pointer, "/")
+	original, _ := strconv.Atoi(pointer[cut+1:])
+	r.removedItems[pointer[:cut]] = append(r.removedItems[pointer[:cut]], original)
+	slices.Sort(r.removedItems[pointer[:cut]])
+	return slices.Delete(items, index, index+1)
+}
+
+func itemIndex(token string, length int) (int, bool) {
+	index, err := strconv.Atoi(token)
+	if index < 0 {
+		index += length
+	}
+	return index, err == nil && index >= 0 && index < length
+}
+
+// forJQ copies a value, with the integer type that gojq takes.
+func forJQ(node any) any {
+	switch node := node.(type) {
+	case kube.Content:
+		copied := make(kube.Content, len(node))
+		for name, value := range node {
+			if name != "fieldsV1" {
+				copied[name] = forJQ(value)
+			}
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(node))
+		for i, item := range node {
+			copied[i] = forJQ(item)
+		}
+		return copied
+	case int64:
+		return int(node)
+	}
+	return node
+}

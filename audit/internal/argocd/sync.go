@@ -1,0 +1,108 @@
+package argocd
+
+import (
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// Effect is what the next sync does to a live value that differs.
+type Effect int
+
+const (
+	// Keeps leaves it as it is.
+	Keeps Effect = iota
+	// Overwrites sets it to Git's.
+	Overwrites
+	// Deletes removes it.
+	Deletes
+)
+
+var (
+	// copiesLiveValues starts the copying of live-only fields and of fields that are patched by replacement.
+	copiesLiveValues = []Version{{2, 7, 18}, {2, 8, 15}, {2, 9, 11}, {2, 10, 6}, {2, 11, 0}}
+	// restoresUntouched puts back the values of Git's that no rule touched.
+	restoresUntouched = []Version{{3, 3, 13}, {3, 4, 5}, {3, 5, 0}}
+)
+
+// RestoringReleases names the first releases that put back what no rule touched.
+const RestoringReleases = "3.3.13, 3.4.5 and 3.5.0"
+
+// AppliesServerSide reports whether a sync of this resource uses server-side apply.
+func (v *View) AppliesServerSide() bool {
+	return v.target.HasOption(serverSideOption) || (v.app.SyncOption(serverSideOption) && !v.target.HasOption("ServerSideApply=false"))
+}
+
+// SyncOption reports whether the Application, the target or the live object has a sync option.
+func (v *View) SyncOption(option string) bool {
+	return v.app.SyncOption(option) || v.target.HasOption(option) || HasOption(v.live, "sync-options", option)
+}
+
+// Effect predicts the next sync, given the entries that cover the difference.
+func (v *View) Effect(d diff.Difference, covers []Cover) Effect {
+	switch {
+	case v.app.RespectsIgnoreRules() && (len(covers) > 0 || v.WritesBack(d) != nil):
+		return Keeps
+	case d.Kind != diff.OnlyLive:
+		return Overwrites
+	case d.Trivia == diff.Substantive && (v.SyncOption("Replace=true") || v.applyRemoves(d, !v.AppliesServerSide())):
+		return Deletes
+	}
+	return Keeps
+}
+
+// WriteBack is a node that RespectIgnoreDifferences copies whole from live into what a sync applies.
+type WriteBack struct {
+	Node diff.Path
+	// Rule is the one that touches the node, or nil where none is needed.
+	Rule *Rule
+	// FixedByUpgrade says that RestoringReleases leave this node alone.
+	FixedByUpgrade bool
+}
+
+// WritesBack finds the node around a difference that a sync which respects the rules would copy from live, or nil.
+func (v *View) WritesBack(d diff.Difference) *WriteBack {
+	version := v.settings.Version
+	restores := version.Has(restoresUntouched...)
+	if !version.Has(copiesLiveValues...) {
+		return nil
+	}
+	if v.isBudgetSelector(d.Path) && !restores {
+		return &WriteBack{Node: d.Path[:3], FixedByUpgrade: true}
+	}
+	list := d.Path.UpTo(func(s diff.Step) bool {
+		keyed := s.Schema != nil && len(s.Schema.Keys) > 0
+		if v.typed {
+			return s.IsList() && (s.Schema == nil || !s.Schema.Merged)
+		}
+		return s.IsList() && (!keyed || (version != Version{3, 2, 0} && (!version.Known() || !version.Has(Version{3, 6, 0}))))
+	})
+	if list == nil || list.Last().Live == nil {
+		return nil
+	}
+	inLive, inGit := removalInside(v.FromLive, list.LivePointer()), removalInside(v.FromGit, list.GitPointer())
+	switch {
+	case inLive != nil && (inGit != nil || !restores):
+		return &WriteBack{Node: list, Rule: inLive.Rule, FixedByUpgrade: inGit == nil}
+	case v.hasKnownType(list) && roundTripAdds(list.Last().Live) && (!restores || roundTripAdds(list.Last().Git)):
+		return &WriteBack{Node: list, FixedByUpgrade: !roundTripAdds(list.Last().Git)}
+	}
+	return nil
+}
+
+func removalInside(removals []Removal, node string) *Removal {
+	for i := range removals {
+		if Within(removals[i].Pointer, node) {
+			return &removals[i]
+		}
+	}
+	return nil
+}
+
+// roundTripAdds reports whether a known type's round trip surely changes a list: it gives each container resources.
+func roundTripAdds(list any) bool {
+	return slices.ContainsFunc(kube.List(list), func(item any) bool {
+		return kube.Get(item, "image") != nil && kube.Get(item, "resources") == nil
+	})
+}

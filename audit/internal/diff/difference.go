@@ -1,0 +1,155 @@
+// Package diff compares a rendered object with its live one, field by field and in both directions.
+// It knows Kubernetes' schemas, defaults and field ownership, and nothing of Argo CD.
+package diff
+
+import (
+	"slices"
+
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// Kind says how the two sides differ at a node.
+type Kind int
+
+const (
+	// Changed means that both have the node, with different values.
+	Changed Kind = iota
+	// OnlyLive means that Git lacks it.
+	OnlyLive
+	// OnlyGit means that live lacks it.
+	OnlyGit
+	// Reordered means that a list's common items are in another order.
+	Reordered
+	// Repeated means that Git has an item's key more than once. The Path leads to the last of them.
+	Repeated
+)
+
+// Trivia says why a difference may mean nothing.
+type Trivia int
+
+const (
+	// Substantive is a difference in meaning.
+	Substantive Trivia = iota
+	// Default is the value that the server gives an absent field.
+	Default
+	// Assigned is a value that the cluster picks, unless someone sets it.
+	Assigned
+	// FormerDefault was the default for an earlier state of the object, if it had one.
+	FormerDefault
+	// Empty is an empty or zero value against an absent one.
+	Empty
+	// Spelling is the same value written in another way.
+	Spelling
+	// Order is the same items in another order.
+	Order
+)
+
+// Difference is the smallest node at which the sides differ.
+type Difference struct {
+	Path   Path
+	Kind   Kind
+	Trivia Trivia
+}
+
+// Whole is the difference of an object that only one side has.
+func Whole(git, live kube.Content) Difference {
+	if live == nil {
+		return Difference{Path: Path{{Git: git, SpeltInGit: true}}, Kind: OnlyGit}
+	}
+	return Difference{Path: Path{{Live: live}}, Kind: OnlyLive}
+}
+
+// IsWhole reports whether the difference is a whole object.
+func (d Difference) IsWhole() bool { return len(d.Path) == 1 }
+
+// Git is Git's value, or nil.
+func (d Difference) Git() any { return d.Path.Last().Git }
+
+// Live is the live value, or nil.
+func (d Difference) Live() any { return d.Path.Last().Live }
+
+// Undeclared reports whether the schema has no such field.
+func (d Difference) Undeclared() bool {
+	last := d.Path.Last()
+	return !d.IsWhole() && !last.IsItem && d.Path.Parent().Last().Schema.Drops(last.Name)
+}
+
+// ValueIn finds the same node in a third version of the object, such as last-applied or an earlier render.
+func (d Difference) ValueIn(object kube.Content) any {
+	if object == nil {
+		return nil
+	}
+	var node any = object
+	for depth := 1; depth < len(d.Path) && node != nil; depth++ {
+		if d.Path[depth].IsItem {
+			items, _ := node.([]any)
+			node = findItem(d.Path[:depth+1], items)
+		} else {
+			node = kube.Get(node, d.Path[depth].Name)
+		}
+	}
+	return node
+}
+
+// LiveAgreesWith reports whether applying object would have given the live value here.
+func (d Difference) LiveAgreesWith(object kube.Content) bool { return d.agrees(object, d.Live()) }
+
+// GitAgreesWith reports whether object says here what Git says.
+func (d Difference) GitAgreesWith(object kube.Content) bool { return d.agrees(object, d.Git()) }
+
+func (d Difference) agrees(object kube.Content, value any) bool {
+	other := d.ValueIn(object)
+	switch {
+	case d.IsWhole():
+		return (other == nil) == (value == nil)
+	case d.Trivia == Empty || d.Trivia == Spelling:
+		return Equal(other, value)
+	}
+	return same(d.Path, other, value, d.Kind == Reordered)
+}
+
+// same reports whether written, once stored at the path, would read back as stored.
+func same(at Path, written, stored any, inOrder bool) bool {
+	if Equal(written, stored) {
+		return true
+	}
+	c := comparison{path: slices.Clone(at), firstOnly: true, inOrder: inOrder}
+	last := &c.path[len(at)-1]
+	last.Git, last.Live, last.SpeltInGit = written, stored, written != nil
+	c.node(nil)
+	return len(c.found) == 0
+}
+
+func findItem(at Path, items []any) any {
+	step := at.Last()
+	if len(step.Keys) > 0 {
+		// With a repeated key the last item is the one that counts.
+		for _, item := range slices.Backward(items) {
+			if step.identity(item) == step.identity(step.Value()) {
+				return item
+			}
+		}
+		return nil
+	}
+	list := at.Parent().Last()
+	for _, side := range []struct {
+		list, item any
+		index      int
+	}{{list.Live, step.Live, step.LiveIndex}, {list.Git, step.Git, step.GitIndex}} {
+		if side.item == nil {
+			continue
+		}
+		if found := slices.IndexFunc(items, func(item any) bool { return same(at, item, side.item, false) }); found >= 0 {
+			return items[found]
+		}
+	}
+	switch {
+	case step.GitIndex < 0 || step.LiveIndex < 0:
+		return nil
+	case len(items) == len(kube.List(list.Live)):
+		return items[step.LiveIndex]
+	case step.GitIndex < len(items):
+		return items[step.GitIndex]
+	}
+	return nil
+}
