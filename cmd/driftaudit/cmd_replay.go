@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/driftaudit/driftaudit/audit"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report"
+	"github.com/driftaudit/driftaudit/report/archive"
+)
+
+func newReplayCommand(term *terminal) *cobra.Command {
+	cfg := &config{}
+	cmd := &cobra.Command{
+		Use:   "replay RUN",
+		Short: "Judge an archived run's inputs again, with no cluster and no Git",
+		Long: `Judge an archived run's inputs again, and say whether the findings equal the archived ones. If not, it exits 1.
+RUN is a run's folder or URL, ARCHIVE/runs/NUMBER, or ARCHIVE for its newest result. Reports are written only with --out.`,
+		Example: "  driftaudit replay evidence/runs/12",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return runReplay(cmd.Context(), cfg, term, args[0]) },
+	}
+	cfg.outputFlags(cmd.Flags())
+	return cmd
+}
+
+func runReplay(ctx context.Context, cfg *config, term *terminal, location string) error {
+	if cfg.Out != "" || len(cfg.Formats) > 0 {
+		if err := checkWritable(cfg.Out); err != nil {
+			return usage(about("--out", err))
+		}
+	}
+	run, err := archive.OpenRun(ctx, location)
+	if err != nil {
+		return err
+	}
+	if run.Manifest.Failure != "" {
+		return fmt.Errorf("run %d has nothing to replay, because it failed: %s", run.Manifest.Number, run.Manifest.Failure)
+	}
+	archived, err := run.Result(ctx)
+	if err != nil {
+		return err
+	}
+	replayed, err := replay(ctx, term, run, archived)
+	if err != nil {
+		return err
+	}
+	var files []string
+	if cfg.Out != "" {
+		if files, err = report.Write(cfg.Out, replayed, withDefaultFormats(cfg.Formats)); err != nil {
+			return err
+		}
+	}
+	if err := term.summarize(replayed, files); err != nil {
+		return err
+	}
+	if differences := compareResults(archived, replayed); len(differences) > 0 {
+		fmt.Fprintf(term.stdout, "\n%s\n", safe(strings.Join(differences, "\n")))
+		return fmt.Errorf("the replay differs from run %d, which driftaudit %s judged; this is %s",
+			run.Manifest.Number, archived.Run.ToolVersion, toolVersion())
+	}
+	_, err = fmt.Fprintf(term.stdout, "\nThe findings equal those archived in run %d: %d in all.\n", run.Manifest.Number, len(replayed.Findings))
+	return err
+}
+
+// replay judges and reviews as the run did, with its baseline and its waivers.
+func replay(ctx context.Context, term *terminal, run *archive.Run, archived *result.Result) (*result.Result, error) {
+	judged, err := audit.Judge(func(yield func(*audit.Inputs, error) bool) {
+		for _, name := range run.InputFiles() {
+			var inputs *audit.Inputs
+			if err := run.Read(ctx, name, into(&inputs, audit.ReadInputs)); !yield(inputs, err) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	judged.Run.Started, judged.Run.Finished, judged.Run.ToolVersion = archived.Run.Started, archived.Run.Finished, toolVersion()
+
+	var options report.ReviewOptions
+	for _, use := range archived.Waivers {
+		options.Waivers = append(options.Waivers, use.Waiver)
+	}
+	if err = run.Read(ctx, archivedBaseline, into(&options.Baseline, report.ReadJSON)); errors.Is(err, fs.ErrNotExist) {
+		options.Baseline, err = run.Baseline(ctx)
+	}
+	if errors.Is(err, archive.ErrGone) {
+		term.log.Warn("the run before it is no longer there, so every finding is shown as new")
+	} else if err != nil {
+		return nil, err
+	}
+	return report.Review(judged, options)
+}
+
+// compareResults lists the findings, and the Applications' coverage, that are not the same in both.
+func compareResults(archived, replayed *result.Result) []string {
+	was, is := judgements(archived), judgements(replayed)
+	var differences []string
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if now, found := is[name]; !found {
+			differences = append(differences, "only archived: "+name)
+		} else if now != was[name] {
+			differences = append(differences, "changed: "+name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(is)) {
+		if _, found := was[name]; !found {
+			differences = append(differences, "only replayed: "+name)
+		}
+	}
+	return differences
+}
+
+// judgements leaves out what comes from the baseline, which retention may have removed.
+func judgements(res *result.Result) map[string]string {
+	byName := map[string]string{}
+	for _, app := range res.Applications {
+		byName["coverage of "+string(app.ID)] = string(app.Coverage)
+	}
+	for _, finding := range res.Findings {
+		finding.Lifecycle = result.Lifecycle{}
+		encoded, _ := json.Marshal(finding) // Its values were decoded from JSON.
+		byName[strings.TrimSpace(fmt.Sprintf("finding %s %s %s", finding.ID, finding.Check, finding.Application))] = string(encoded)
+	}
+	return byName
+}
