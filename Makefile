@@ -9,10 +9,8 @@ DIST      ?= dist
 PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
-export PATH := $(PATH):$(CURDIR)/.tools/bin$(if $(KUBEBUILDER_ASSETS),:$(KUBEBUILDER_ASSETS))
 
-TEST_PROGRAMS  := kube-apiserver etcd weed helm kustomize chromium git openssl
-BENCH_PROGRAMS := kube-apiserver etcd helm kustomize kubectl
+WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver weed helm kustomize chromium git openssl'
 
 .PHONY: build demo test race test-install lint generate bench dist clean help
 
@@ -23,29 +21,25 @@ demo: build ## Audit an embedded recording, offline
 	bin/driftaudit demo --out out/demo
 
 test: ## Run the tests
-	@.ci/programs install $(TEST_PROGRAMS)
-	go test -count=1 $(ARGS) $(PACKAGES)
-	@.ci/programs skipped $(TEST_PROGRAMS)
+	$(WITH_TEST_PROGRAMS) go test -count=1 $(ARGS) $(PACKAGES)
 
 race: ## Run the tests under the race detector (needs a C compiler)
-	@CGO_ENABLED=1 $(MAKE) test CGO_ENABLED=1 ARGS='-race -timeout 30m $(ARGS)'
+	CGO_ENABLED=1 $(WITH_TEST_PROGRAMS) go test -count=1 -race -timeout 30m $(ARGS) $(PACKAGES)
 
 test-install: ## Install from an archive and by go install, outside the checkout, and run the demo
 	go test -count=1 -tags install -run TestInstall ./deploy
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
-	@.ci/programs install golangci-lint=$(GOLANGCI_LINT_VERSION)
+	@.ci/programs golangci-lint=$(GOLANGCI_LINT_VERSION) true
 	@if [ -x .tools/bin/golangci-lint ]; then set -x; .tools/bin/golangci-lint run; \
 	else set -x; go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) run; fi
 
 generate: ## Rewrite the generated docs, manifests and golden files
-	@.ci/programs install $(TEST_PROGRAMS)
-	go test -count=1 $$(git grep -l 'flag.Bool("update"' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u) -update
+	$(WITH_TEST_PROGRAMS) go test -count=1 $$(git grep -l 'flag.Bool("update"' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u) -update
 
 bench: build ## Measure an audit beside helm, kustomize and kubectl; pass flags in ARGS
-	@.ci/programs install $(BENCH_PROGRAMS)
-	go run ./internal/fleet/bench $(ARGS)
+	.ci/programs 'kube-apiserver helm kustomize kubectl' go run ./internal/fleet/bench $(ARGS)
 
 dist: ## Build an archive for each of PLATFORMS, with checksums
 	TRIMPATH='$(TRIMPATH)' deploy/dist.sh '$(DIST)' '$(VERSION)' $(PLATFORMS)
