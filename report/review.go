@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/grouping"
 	"github.com/driftaudit/driftaudit/report/internal/history"
 	"github.com/driftaudit/driftaudit/report/internal/present"
 	"github.com/driftaudit/driftaudit/report/internal/waiver"
@@ -83,7 +84,7 @@ func compare(res, baseline *result.Result) {
 
 func summarize(res *result.Result) {
 	res.Totals = totals(res)
-	res.Groups = groups(res.Findings)
+	res.Groups = grouping.Open(res.Findings)
 	history.Record(res)
 }
 

@@ -3,7 +3,16 @@ package present
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"strings"
+)
+
+const briefLength = 200
+
+var (
+	maskPattern = regexp.MustCompile(`masked-[0-9a-f]{8}-([0-9a-f]{6})[0-9a-f]{10}`)
+	// htmlEscapes are those that encoding/json adds. An escaped backslash is listed so that it is stepped over.
+	htmlEscapes = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 )
 
 // Absent reports whether a field's value is missing on its side.
@@ -21,10 +30,16 @@ func Value(raw json.RawMessage) string {
 	if json.Compact(&compact, raw) != nil {
 		return Line(string(raw))
 	}
-	return Line(strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(compact.String()))
+	return Line(Masks(htmlEscapes.Replace(compact.String())))
 }
-
-const briefLength = 200
 
 // Brief is Value, cut visibly where it is long.
 func Brief(raw json.RawMessage) string { return Shorten(Value(raw), briefLength) }
+
+// Masks rewrites each mask so that nobody takes it for the value. Enough of its hash stays to tell two apart.
+func Masks(text string) string {
+	if !strings.Contains(text, "masked-") {
+		return text
+	}
+	return maskPattern.ReplaceAllString(text, "‹masked $1›")
+}

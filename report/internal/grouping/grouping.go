@@ -1,0 +1,95 @@
+// Package grouping gathers the findings of one check that have one cause.
+package grouping
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+// Open groups the findings that are not waived, with the new and worst first.
+func Open(findings []result.Finding) []result.Group {
+	open := make([]*result.Finding, 0, len(findings))
+	for i := range findings {
+		if !findings[i].Waived() {
+			open = append(open, &findings[i])
+		}
+	}
+	slices.SortStableFunc(open, func(a, b *result.Finding) int { return newsRank(b) - newsRank(a) })
+
+	groups, news := []result.Group{}, map[string]int{}
+	for _, members := range ByCause(open) {
+		group := Describe(members)
+		groups, news[group.ID] = append(groups, group), newsRank(members[0])
+	}
+	slices.SortFunc(groups, func(a, b result.Group) int {
+		return cmp.Or(news[b.ID]-news[a.ID], b.Severity.Rank()-a.Severity.Rank(),
+			len(b.Findings)-len(a.Findings), cmp.Compare(a.Check, b.Check), cmp.Compare(a.Cause, b.Cause))
+	})
+	return groups
+}
+
+// ByCause splits findings by check and cause, and keeps their order.
+func ByCause(findings []*result.Finding) [][]*result.Finding {
+	var groups [][]*result.Finding
+	position := map[[2]string]int{}
+	for _, finding := range findings {
+		key := [2]string{finding.Check, Cause(finding)}
+		i, known := position[key]
+		if !known {
+			i, position[key], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], finding)
+	}
+	return groups
+}
+
+// newsRank is the severity's rank for a finding that is new or worse, and that of info for any other.
+func newsRank(finding *result.Finding) int {
+	if finding.Status == result.New || finding.Worsened() {
+		return finding.Severity.Rank()
+	}
+	return result.Info.Rank()
+}
+
+func groupID(finding *result.Finding) string {
+	digest := sha256.Sum256([]byte(finding.Check + "\x00" + Cause(finding)))
+	return "g-" + hex.EncodeToString(digest[:6])
+}
+
+// Cause is a finding's cause or, where it has none, its summary.
+func Cause(finding *result.Finding) string { return cmp.Or(finding.Cause, finding.Summary) }
+
+// Describe sums up the findings of one cause.
+func Describe(findings []*result.Finding) result.Group {
+	first := findings[0]
+	group := result.Group{
+		ID: groupID(first), Check: first.Check, Cause: Cause(first), Severity: first.Severity, FirstSeen: first.FirstSeen,
+	}
+	applications, teams := map[result.ApplicationID]bool{}, map[string]bool{}
+	for _, finding := range findings {
+		group.Findings = append(group.Findings, finding.ID)
+		applications[finding.Application], teams[finding.Team] = true, true
+		if finding.Severity.AtLeast(group.Severity) {
+			group.Severity = finding.Severity
+		}
+		if finding.FirstSeen.Before(group.FirstSeen) {
+			group.FirstSeen = finding.FirstSeen
+		}
+		switch {
+		case finding.Severity == result.Info:
+		case finding.Status == result.New:
+			group.New++
+		case finding.Worsened():
+			group.Worsened++
+		}
+	}
+	delete(applications, "")
+	delete(teams, "")
+	group.Applications, group.Teams = len(applications), append([]string{}, slices.Sorted(maps.Keys(teams))...)
+	return group
+}

@@ -1,0 +1,133 @@
+package page
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/present"
+)
+
+const (
+	maxHeadlines  = 6
+	maxBlindSpots = 3
+	maxLocations  = 50
+	// maxOpenRows is the length up to which a table starts unfolded.
+	maxOpenRows = 25
+)
+
+type view struct {
+	*result.Result
+	Verdict         string
+	WaiverAttention string
+	Tiles           []tile
+	Charts          charts
+	BlindSpots      []present.BlindSpot
+	MoreBlindSpots  int
+	Headlines       []*groupView
+	MoreHeadlines   int
+	Filters         []filter
+	Lists           lists
+	AllGaps         []result.Gap
+	Rows            []applicationRow
+	Facts           []present.Fact
+	Controls        []present.Control
+	ControlsNote    string
+	Limits          []string
+}
+
+// tile counts the open findings of one family of checks.
+type tile struct {
+	Category               result.Category
+	Meaning                string
+	Findings, Applications int
+}
+
+type applicationRow struct {
+	result.Application
+	Open result.Counts
+}
+
+func newView(res *result.Result) *view {
+	verdict := present.Verdict(res)
+	v := &view{
+		Result: res, Verdict: strings.ToUpper(verdict[:1]) + verdict[1:], WaiverAttention: present.WaiverAttention(res),
+		Tiles: tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
+		AllGaps: present.Gaps(res), Rows: applicationRows(res), Facts: present.Facts(res),
+		Controls: present.Controls(), ControlsNote: present.ControlsNote, Limits: present.Limits(),
+	}
+	v.BlindSpots, v.MoreBlindSpots = present.Head(present.BlindSpots(res), maxBlindSpots)
+	v.Headlines, v.MoreHeadlines = present.Head(v.Lists.Open.Groups, maxHeadlines)
+	return v
+}
+
+// Short reports whether a table of this many rows starts unfolded.
+func (*view) Short(rows int) bool { return rows <= maxOpenRows }
+
+func tiles(findings []result.Finding) []tile {
+	all := []tile{
+		{Category: result.SilentDrift, Meaning: "Argo CD does not show it"},
+		{Category: result.Stuck, Meaning: "No sync will fix it"},
+		{Category: result.MisleadingRule, Meaning: "Not what it seems to do"},
+	}
+	for i := range all {
+		applications := map[result.ApplicationID]bool{}
+		for j := range findings {
+			if f := &findings[j]; f.Category == all[i].Category && f.Severity != result.Info && !f.Waived() {
+				all[i].Findings++
+				applications[f.Application] = true
+			}
+		}
+		delete(applications, "")
+		all[i].Applications = len(applications)
+	}
+	return all
+}
+
+// applicationRows puts first those that could not be read, and then those with the worst findings.
+func applicationRows(res *result.Result) []applicationRow {
+	open := present.OpenByApplication(res.Findings)
+	rows := make([]applicationRow, len(res.Applications))
+	for i, application := range res.Applications {
+		rows[i] = applicationRow{application, open[application.ID]}
+	}
+	attention := map[result.Coverage]int{result.Failed: 2, result.Partial: 1, result.Excluded: -1}
+	slices.SortStableFunc(rows, func(a, b applicationRow) int {
+		return cmp.Or(attention[b.Coverage]-attention[a.Coverage], b.Open.Critical-a.Open.Critical,
+			b.Open.High-a.Open.High, b.Open.Medium-a.Open.Medium, b.Open.Low-a.Open.Low)
+	})
+	return rows
+}
+
+type severityCount struct {
+	Severity result.Severity
+	Count    int
+}
+
+// alarms lists the counts above info that are not zero.
+func alarms(counts result.Counts) []severityCount {
+	var all []severityCount
+	for _, severity := range present.Alarms() {
+		if n := counts.Of(severity); n > 0 {
+			all = append(all, severityCount{severity, n})
+		}
+	}
+	return all
+}
+
+type someLocations struct {
+	Shown []result.Location
+	More  int
+}
+
+func someOf(locations []result.Location) someLocations {
+	shown, more := present.Head(locations, maxLocations)
+	return someLocations{shown, more}
+}
+
+var longHash = regexp.MustCompile(`^((?:sha256:)?[0-9a-f]{8})[0-9a-f]{32,}$`)
+
+// abbreviate shortens a commit or a digest, and leaves a version as it is.
+func abbreviate(revision string) string { return longHash.ReplaceAllString(revision, "$1") }

@@ -1,0 +1,101 @@
+// Search, filters and pages. The filters live in the URL's query, so that a view can be shared.
+
+const pageSize = 50;
+const form = document.getElementById("filters");
+const controls = [...form.elements].filter((control) => control.name);
+const findings = [...document.querySelectorAll(".finding")];
+const lists = [...document.querySelectorAll(".list")];
+const texts = new Map();
+const format = (n) => n.toLocaleString("en");
+
+function passes(finding, name, value) {
+  const data = finding.dataset;
+  if (name === "age") return /^\d+$/.test(value) ? Number(data.days) >= Number(value) : data.change === value;
+  if (name !== "q") return data[name] === value;
+  if (!texts.has(finding)) texts.set(finding, `${data.check} ${searchableText(finding)} ${groupTitle(finding)}`);
+  return value.toLowerCase().split(/\s+/).every((word) => texts.get(finding).includes(word));
+}
+
+const groupTitle = (finding) => finding.closest(".group")?.querySelector("b").textContent.toLowerCase() ?? "";
+const rowsOf = (container) => [...container.children].filter((row) => row.matches("details"));
+const matchesIn = (element) => element.querySelectorAll(".finding:not([hidden])").length;
+
+// paginate shows the first rows that pass the filters, and a button for more.
+function paginate(container, limit = pageSize) {
+  const rows = rowsOf(container).filter((row) => !row.hidden);
+  rows.forEach((row, i) => row.classList.toggle("beyond", i >= limit));
+  container.querySelector(":scope > .more")?.remove();
+  if (rows.length <= limit) return;
+  container.append(button("more", `Show more (${format(rows.length - limit)} left)`, () => {
+    paginate(container, limit * 3);
+    rows[limit].firstElementChild.focus();
+  }));
+}
+
+// showMatches puts "3 of" before a count while some are filtered out.
+function showMatches(counter, matching, total) {
+  counter.querySelector(".matching")?.remove();
+  if (matching === total || matching === 0 && !counter.matches(".count")) return;
+  counter.prepend(Object.assign(document.createElement("span"), { className: "matching", textContent: format(matching) }));
+}
+
+function updateGroup(group, filtering) {
+  const matching = matchesIn(group);
+  group.hidden = matching === 0;
+  showMatches(group.querySelector(".reach"), matching, rowsOf(group.lastElementChild).length);
+  if (filtering && matching > 0 && matching <= 3) group.open = true;
+  paginate(group.lastElementChild);
+}
+
+function updateList(list, filtering) {
+  const matching = matchesIn(list);
+  showMatches(list.querySelector(".count"), matching, list.querySelectorAll(".finding").length);
+  if (filtering && matching > 0) list.open = true;
+  list.querySelector(".empty").hidden = matching > 0;
+  paginate(list.lastElementChild);
+}
+
+function applyFilters() {
+  const active = controls.filter((control) => control.value.trim());
+  const wanted = active.map((control) => [control.name, control.value.trim()]);
+  for (const control of controls) control.classList.toggle("set", active.includes(control));
+  form.classList.toggle("set", active.length > 0);
+  for (const finding of findings) finding.hidden = !wanted.every(([name, value]) => passes(finding, name, value));
+  for (const group of document.querySelectorAll(".group")) updateGroup(group, active.length > 0);
+  for (const list of lists) updateList(list, active.length > 0);
+  if (active.length > 0) announce(`${format(matchesIn(document))} of ${format(findings.length)} findings match`);
+}
+
+// loadFilters keeps a value that this report lacks, so that a saved link shows nothing rather than everything.
+function loadFilters(query) {
+  const parameters = new URLSearchParams(query);
+  for (const control of controls) {
+    const value = parameters.get(control.name) ?? "";
+    if (control.options && ![...control.options].some((option) => option.value === value)) control.add(new Option(value, value));
+    control.value = value;
+  }
+  applyFilters();
+}
+
+function saveFilters(hash = location.hash) {
+  const url = Object.assign(new URL(location.href), { hash });
+  for (const { name, value } of controls) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  try {
+    history.replaceState(null, "", url);
+  } catch {
+    // A sandboxed preview may not change its address. The filters still work.
+  }
+}
+
+function setFilters(query, hash) {
+  loadFilters(query);
+  saveFilters(hash);
+}
+
+form.addEventListener("input", () => { applyFilters(); saveFilters("#findings"); });
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("reset", (event) => { event.preventDefault(); setFilters(""); });
+
