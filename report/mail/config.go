@@ -1,5 +1,17 @@
 package mail
 
+import "cmp"
+
+const (
+	// everyone names the route that Config.To makes.
+	everyone           = "all"
+	defaultPasswordEnv = "DRIFTAUDIT_SMTP_PASSWORD" //nolint:gosec // The name of a variable.
+	defaultAttempts    = 4
+	// defaultAttachmentMB, once encoded, still passes a server that takes 10 MB.
+	defaultAttachmentMB = 7
+	implicitTLSPort     = 465
+)
+
 // Config is the mail section of the config file.
 type Config struct {
 	SMTP SMTP   `json:"smtp,omitzero"`
@@ -10,9 +22,9 @@ type Config struct {
 	// Schedule is a cron expression. Each time it fires a period begins, and the first run in a period sends the mail.
 	// It needs an archive, which remembers what was sent. Without it, each scheduled audit is a period.
 	Schedule string `json:"schedule,omitempty"`
-	// TimeZone is that of Schedule and of the dates in the mail. It defaults to UTC.
+	// TimeZone is that of Schedule. It defaults to that of the audit's schedule, and then to UTC.
 	TimeZone string `json:"timeZone,omitempty"`
-	// SubjectPrefix comes before the verdict. It defaults to "[driftaudit]".
+	// SubjectPrefix comes before the verdict, to tell installations apart.
 	SubjectPrefix string `json:"subjectPrefix,omitempty"`
 	// MaxAttachmentMB limits the reports that one mail carries, in all. It defaults to 7; 0 attaches none.
 	MaxAttachmentMB *float64 `json:"maxAttachmentMB,omitempty"`
@@ -55,18 +67,34 @@ type SMTP struct {
 	PasswordEnv  string `json:"passwordEnv,omitempty"`
 	// AllowPlaintextAuth lets the password be sent with NoTLS.
 	AllowPlaintextAuth bool `json:"allowPlaintextAuth,omitempty"`
+	// Attempts bounds the tries for one mail when the refusal is temporary. It defaults to 4.
+	Attempts int `json:"attempts,omitempty"`
 }
 
 // Enabled reports whether the config names anyone to mail.
 func (c Config) Enabled() bool { return len(c.To) > 0 || len(c.Routes) > 0 }
 
-// Setting says what else the job has, for Config.Validate.
-type Setting struct {
-	// Archived is whether the job has an archive.
-	Archived bool
-	// DryRun is whether the mail is only written to files, which needs no server and no archive.
-	DryRun bool
+func (c Config) routes() []Route {
+	if len(c.To) == 0 && len(c.Routes) > 0 {
+		return c.Routes
+	}
+	return append([]Route{{Name: everyone, To: c.To}}, c.Routes...)
 }
 
-// Validate says what is wrong with the config, without touching a file or the network. The zero value is valid.
-func (c Config) Validate(setting Setting) error { return nil }
+func (c Config) attachmentLimit() int {
+	if c.MaxAttachmentMB == nil {
+		return defaultAttachmentMB * 1e6
+	}
+	return int(*c.MaxAttachmentMB * 1e6)
+}
+
+func (s SMTP) mode() TLSMode {
+	if s.TLS == "" && s.Port == implicitTLSPort {
+		return ImplicitTLS
+	}
+	return cmp.Or(s.TLS, StartTLS)
+}
+
+func (s SMTP) port() int {
+	return cmp.Or(s.Port, map[TLSMode]int{StartTLS: 587, ImplicitTLS: implicitTLSPort, NoTLS: 25}[s.mode()])
+}

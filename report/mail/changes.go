@@ -1,0 +1,108 @@
+package mail
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report"
+	"github.com/driftaudit/driftaudit/report/archive"
+)
+
+// changes is this run, seen from the one that a route last heard of.
+type changes struct {
+	result *result.Result
+	// sinceMail is false where the result is compared with something other than the run that was last mailed.
+	sinceMail bool
+	// fleeting are the findings that appeared and went in between, the worst first.
+	fleeting []result.Finding
+	// audits and failures count the runs since the last mail, this one too.
+	audits, failures int
+}
+
+func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes, error) {
+	mailed := 0
+	if last != nil {
+		mailed = last.Run
+	}
+	if known, ok := j.changes[mailed]; ok {
+		return known, nil
+	}
+	c := &changes{audits: 1}
+	resolved := map[string]result.Finding{}
+	var baseline *result.Result
+	var err error
+	if mailed > 0 {
+		noteResolved(resolved, j.Result)
+		if baseline, err = j.walkBack(ctx, mailed, c, resolved); err != nil {
+			return nil, err
+		}
+	}
+	if c.result, err = report.Review(j.Result, report.ReviewOptions{Baseline: baseline}); err != nil {
+		return nil, err
+	}
+	// A baseline from another installation is set aside.
+	c.sinceMail = c.sinceMail && c.result.Baseline != nil && c.result.Baseline.Time.Equal(baseline.Run.Time)
+	for _, finding := range slices.Concat(c.result.Findings, c.result.Resolved, c.result.Unverified) {
+		delete(resolved, finding.ID)
+	}
+	c.fleeting = slices.SortedFunc(maps.Values(resolved), func(a, b result.Finding) int {
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), a.FirstSeen.Compare(b.FirstSeen), cmp.Compare(a.ID, b.ID))
+	})
+	j.changes[mailed] = c
+	return c, nil
+}
+
+// walkBack reads the runs from this one back to the mailed one, and gives the oldest result that is still there.
+func (j *job) walkBack(ctx context.Context, mailed int, c *changes, resolved map[string]result.Finding) (*result.Result, error) {
+	var oldest *result.Result
+	for run, err := range j.Archive.Runs(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		number := run.Manifest.Number
+		if number < mailed {
+			break
+		}
+		if j.Run != nil && number >= j.Run.Manifest.Number {
+			continue
+		}
+		found, err := j.Archive.IntactResult(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		oldest = cmp.Or(found, oldest)
+		switch {
+		case number == mailed:
+			c.sinceMail = found != nil
+		case run.Manifest.Audit == nil:
+			c.failures++
+		default:
+			c.audits++
+			noteResolved(resolved, found)
+		}
+	}
+	return oldest, nil
+}
+
+func noteResolved(resolved map[string]result.Finding, res *result.Result) {
+	if res == nil {
+		return
+	}
+	for _, finding := range res.Resolved {
+		if _, later := resolved[finding.ID]; !later && finding.Severity != result.Info {
+			resolved[finding.ID] = finding
+		}
+	}
+}
+
+// forTeams leaves only these teams' part; with none, all.
+func (c changes) forTeams(teams []string) changes {
+	if len(teams) > 0 {
+		c.result = report.ForTeams(c.result, teams)
+		c.fleeting = slices.DeleteFunc(slices.Clone(c.fleeting), func(f result.Finding) bool { return !slices.Contains(teams, f.Team) })
+	}
+	return c
+}

@@ -1,0 +1,102 @@
+package body
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/present"
+)
+
+const (
+	maxGroups = 10
+	maxTeams  = 3
+)
+
+// group is one cause, shown by its first finding.
+type group struct {
+	Severity, News, Cause string
+	Tone                  tone
+	// Reach names the finding or counts them. Example names the one that is shown, where there are several.
+	Reach, Example string
+	Facts          string
+	Field          *field
+	// Summary stands in where the finding has no field.
+	Summary           string
+	NextStep, Warning string
+	Link, LinkText    string
+}
+
+type field struct{ Path, More, Git, Live string }
+
+func (w wording) groups() (groups []group, more string) {
+	shown, rest := present.Head(present.AlarmingGroups(w.Result), maxGroups)
+	findings := present.ByID(w.Result.Findings)
+	for _, g := range shown {
+		groups = append(groups, w.group(g, findings))
+	}
+	if rest > 0 {
+		more = "The report has " + present.Count(rest, "more cause") + "."
+	}
+	return groups, more
+}
+
+func (w wording) group(g result.Group, findings map[string]*result.Finding) group {
+	first := findings[g.Findings[0]]
+	view := group{
+		Severity: string(g.Severity), Tone: tones[g.Severity], News: present.GroupNews(w.Result, g), Cause: w.sentence(g.Cause),
+		Reach: w.name(present.GroupReach(g, first)), Facts: w.facts(g, first, findings),
+		NextStep: w.sentence(first.Fix.Text), Warning: w.sentence(first.Fix.Warning),
+	}
+	if len(g.Findings) > 1 {
+		view.Example = w.name(present.Subject(first))
+	}
+	if len(first.Fields) == 0 {
+		view.Summary = w.sentence(first.Summary)
+	} else {
+		f := first.Fields[0]
+		view.Field = &field{Path: w.name(f.Path), Git: w.name(present.Brief(f.Desired)), Live: w.name(present.Brief(f.Live))}
+		if rest := len(first.Fields) - 1; rest > 0 {
+			view.Field.More = "and " + present.Count(rest, "more field")
+		}
+	}
+	if w.Evidence.ReportURL != "" {
+		view.Link, view.LinkText = w.link(w.Evidence.ReportURL+"#"+present.Anchor(first.ID)), "Open in the report"
+	} else {
+		view.Link, view.LinkText = w.link(present.ApplicationURL(w.Result.Run.ArgoCD, first.Application)), "Open in Argo CD"
+	}
+	return view
+}
+
+// facts says what holds for the whole group: its teams, cluster and age, its writer, and whether a sync would help.
+func (w wording) facts(g result.Group, first *result.Finding, findings map[string]*result.Finding) string {
+	clusters, writers, syncs := map[string]bool{}, map[string]bool{}, map[bool]bool{}
+	for _, id := range g.Findings {
+		finding := findings[id]
+		clusters[finding.Cluster], writers[finding.Writer], syncs[finding.SyncWouldFix] = true, true, true
+	}
+	var teams, cluster, writer, age string
+	if named, rest := present.Head(g.Teams, maxTeams); rest > 0 {
+		teams = present.Count(len(g.Teams), "team")
+	} else if len(named) > 0 {
+		teams = "team " + w.name(strings.Join(named, ", "))
+	}
+	if len(clusters) > 1 {
+		cluster = present.Count(len(clusters), "cluster")
+	} else {
+		cluster = w.name(first.Cluster)
+	}
+	if len(writers) == 1 && first.Writer != "" {
+		writer = "written by " + w.name(first.Writer)
+	}
+	if present.Days(g.FirstSeen, w.Result.Run.Time) > 0 {
+		age = "seen for " + present.Age(g.FirstSeen, w.Result.Run.Time)
+	}
+	sync := map[bool]string{true: "a sync would fix it", false: "a sync would not fix it"}[first.SyncWouldFix]
+	if len(syncs) > 1 {
+		sync = "a sync would fix some"
+	}
+	return present.Join(" · ", teams, cluster, age, writer, sync)
+}
+
+func causeOf(finding result.Finding) string { return cmp.Or(finding.Cause, finding.Summary) }

@@ -1,0 +1,8 @@
+package templates
+
+import "embed"
+
+// Mail holds the two parts of the mail.
+//
+//go:embed mail.html mail.txt
+var Mail embed.FS
