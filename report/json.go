@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
 func writeJSON(w io.Writer, res *result.Result) error {
@@ -33,11 +34,12 @@ func LoadBaseline(path string) (*result.Result, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, JSON.FileName())
 	}
-	text, err := os.ReadFile(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the baseline: %w", err)
 	}
-	res, err := parseJSON(text)
+	defer file.Close()
+	res, err := ReadJSON(file)
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", path, err)
 	}

@@ -5,28 +5,66 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
 const fileVersion = "1"
 
-// Load reads a waivers file. With no waivers in it, the list is empty and not nil.
+var extensions = []string{".yaml", ".yml", ".json"}
+
+// Load reads a waivers file, or all those in a folder. With no waivers, the list is empty and not nil.
 func Load(path string) ([]result.Waiver, error) {
-	text, err := os.ReadFile(path)
+	files, err := filesAt(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the waivers: %w", err)
 	}
-	waivers, err := Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	all := []result.Waiver{}
+	for _, file := range files {
+		text, err := textfile.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("read the waivers: %w", err)
+		}
+		waivers, err := Parse(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		all = append(all, waivers...)
 	}
-	return waivers, nil
+	return all, nil
+}
+
+// filesAt passes over hidden names, under which a mounted ConfigMap keeps a second copy of each file.
+func filesAt(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	var files []string
+	err := fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		isHidden := err == nil && name != "." && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return err
+		case isHidden && entry.IsDir():
+			return fs.SkipDir
+		case !isHidden && !entry.IsDir() && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
+			files = append(files, filepath.Join(path, name))
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("the folder %s has no file that ends in %s", path, strings.Join(extensions, ", "))
+	}
+	return files, err
 }
 
 // Parse reads YAML or JSON documents, each either a list of waivers or a mapping with "version" and "waivers".

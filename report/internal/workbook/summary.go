@@ -1,0 +1,134 @@
+package workbook
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/present"
+)
+
+const summarySheet = "Summary"
+
+// summary is not streamed: it is small, and a stream cannot hold a chart.
+func (b *book) summary(res *result.Result) error {
+	rows := append(headline(res), nil)
+	totalsRow := len(rows) + 1
+	rows = slices.Concat(rows, totalsTable(res.Totals), [][]cell{nil}, coverageTable(res.Totals), [][]cell{nil}, teamsTable(res))
+	if err := b.file.SetSheetName(b.file.GetSheetName(0), summarySheet); err != nil {
+		return err
+	}
+	for i, row := range rows {
+		for j, c := range row {
+			if err := b.setCell(j+1, i+1, c); err != nil {
+				return err
+			}
+		}
+	}
+	return errors.Join(
+		b.file.SetColWidth(summarySheet, "A", "A", 28),
+		b.file.SetColWidth(summarySheet, "B", "G", 11),
+		b.file.SetRowHeight(summarySheet, 1, 30),
+		b.file.SetSheetView(summarySheet, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
+		b.file.SetSheetProps(summarySheet, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		b.file.SetPageLayout(summarySheet, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}),
+		b.file.AddChart(summarySheet, fmt.Sprintf("I%d", totalsRow), severityChart(totalsRow)),
+	)
+}
+
+func (b *book) setCell(column, row int, c cell) error {
+	name, err := excelize.CoordinatesToCellName(column, row)
+	if err != nil {
+		return err
+	}
+	return errors.Join(b.file.SetCellValue(summarySheet, name, c.value), b.file.SetCellStyle(summarySheet, name, name, b.styles[c.look]))
+}
+
+func headline(res *result.Result) [][]cell {
+	var rows [][]cell
+	add := func(l look, line string) { rows = append(rows, []cell{text(present.Line(line)).as(l)}) }
+	add(titleLook, "driftaudit: "+present.Verdict(res))
+	add(noteLook, present.Join(" · ", "As of "+present.Moment(res.Run.Time), present.Teams(res.OnlyTeams), present.Standing(res.Totals)))
+	if res.Baseline != nil {
+		add(noteLook, "Compared with the run of "+present.Moment(res.Baseline.Time))
+	}
+	if agreement := present.Agreement(res.Run.Agreement); agreement != "" {
+		add(noteLook, agreement)
+	}
+	if res.Run.Incomplete != "" {
+		add(alertLook, "The run stopped early, so nothing counts as resolved: "+res.Run.Incomplete)
+	}
+	if len(res.Warnings) > 0 {
+		add(alertLook, present.Count(len(res.Warnings), "warning")+": see Run details.")
+	}
+	if attention := present.WaiverAttention(res); attention != "" {
+		add(alertLook, "Waivers: "+attention)
+	}
+	return rows
+}
+
+func headerRow(title string, columns ...string) []cell {
+	row := []cell{text(title).as(headerLook)}
+	for _, header := range columns {
+		row = append(row, text(header).as(numberHeaderLook))
+	}
+	return row
+}
+
+func countsHeader(title string) []cell {
+	return headerRow(title, "Critical", "High", "Medium", "Low", "Info", "All")
+}
+
+func countsRow(name string, c result.Counts) []cell {
+	return []cell{text(name), number(c.Critical), number(c.High), number(c.Medium), number(c.Low), number(c.Info), number(c.AtLeast(result.Info))}
+}
+
+func totalsTable(sum result.Totals) [][]cell {
+	rows := [][]cell{countsHeader("Findings")}
+	for _, state := range present.States(sum) {
+		rows = append(rows, countsRow(state.Name, state.Counts))
+	}
+	return rows
+}
+
+func coverageTable(sum result.Totals) [][]cell {
+	a := sum.Applications
+	return [][]cell{
+		headerRow("Coverage", "Discovered", "Audited", "Partial", "Failed", "Excluded", "Gaps"),
+		{text("Applications"), number(a.Discovered), number(a.Audited), number(a.Partial), number(a.Failed), number(a.Excluded), number(sum.Gaps)},
+	}
+}
+
+func teamsTable(res *result.Result) [][]cell {
+	rows := [][]cell{countsHeader("Open by team")}
+	teams := res.Trend[len(res.Trend)-1].Teams
+	for _, team := range slices.Sorted(maps.Keys(teams)) {
+		rows = append(rows, countsRow(present.Team(team), teams[team].Open))
+	}
+	return rows
+}
+
+// severityChart draws the first row of the totals, but for info.
+func severityChart(headerRow int) *excelize.Chart {
+	series := excelize.ChartSeries{
+		Name:       fmt.Sprintf("%s!$A$%d", summarySheet, headerRow+1),
+		Categories: fmt.Sprintf("%s!$B$%[2]d:$E$%[2]d", summarySheet, headerRow),
+		Values:     fmt.Sprintf("%s!$B$%[2]d:$E$%[2]d", summarySheet, headerRow+1),
+	}
+	for i, s := range present.Alarms() {
+		series.DataPoint = append(series.DataPoint, excelize.ChartDataPoint{Index: i, Fill: solid(severityColors[s].bar)})
+	}
+	return &excelize.Chart{
+		Type: excelize.Col, Series: []excelize.ChartSeries{series},
+		Title:     excelize.ChartTitle{Paragraph: []excelize.RichTextRun{{Text: "Open findings by severity", Font: font(ink, 12, true)}}},
+		Legend:    excelize.ChartLegend{Position: "none"},
+		PlotArea:  excelize.ChartPlotArea{ShowVal: true},
+		YAxis:     excelize.ChartAxis{None: true, Minimum: new(0.0)},
+		Dimension: excelize.ChartDimension{Width: 460, Height: 280},
+		GapWidth:  new(uint(60)),
+	}
+}
