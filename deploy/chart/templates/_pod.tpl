@@ -32,7 +32,6 @@ containers:
       - {{ printf "--archive=%s" (default "/var/lib/driftaudit/archive" .Values.archive.url) | quote }}
       - {{ printf "--schedule=%s" .Values.schedule | quote }}
       - --time-zone={{ .Values.timeZone }}
-      - {{ printf "--image=%s" (include "driftaudit.image" .) | quote }}
       - --out=/tmp/out
       - --timeout={{ int .Values.timeoutMinutes }}m
       - --log-format=json
@@ -52,6 +51,8 @@ containers:
     env:
       - name: GOMEMLIMIT
         value: {{ .Values.goMemLimit | quote }}
+      - name: DRIFTAUDIT_IMAGE
+        value: {{ include "driftaudit.image" . | quote }}
       {{- if $sharded }}
       - name: JOB_UID
         valueFrom:
