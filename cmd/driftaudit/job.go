@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -64,6 +66,10 @@ func (j *job) checkMail() error {
 func (j *job) loadWaivers() (err error) {
 	if j.cfg.Waivers == "" {
 		return nil
+	}
+	// It is read twice, and a pipe would be empty the second time.
+	if info, err := os.Stat(j.cfg.Waivers); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--waivers: %s is no regular file", j.cfg.Waivers)
 	}
 	if j.waiversText, err = textfile.ReadFile(j.cfg.Waivers); err != nil {
 		return about("--waivers", err)
