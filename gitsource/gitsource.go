@@ -2,18 +2,16 @@
 package gitsource
 
 import (
-	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"time"
 
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
 )
 
 // ErrUnavailable marks a source that may be sound but cannot be rendered here: its repository is down or refuses us,
 // or it needs a plugin. Any other error is a fault in the source itself.
-var ErrUnavailable = errors.New("source unavailable")
+var ErrUnavailable = job.ErrUnavailable
 
 // Options says how repositories are reached and rendered. The zero value works for public repositories.
 type Options struct {
@@ -29,7 +27,8 @@ type Options struct {
 	CacheDir string
 	// WorkerCommand starts a process that calls ServeWorker. Without it renders run in this process, with no limits.
 	WorkerCommand []string
-	// FetchTimeout, RenderTimeout and RenderMemory (bytes) limit one fetch and one render. Zero means the default.
+	// FetchTimeout, RenderTimeout and RenderMemory (bytes) limit one fetch and one render. Zero means the default:
+	// 3 minutes, 90 seconds and 512 MiB.
 	FetchTimeout  time.Duration
 	RenderTimeout time.Duration
 	RenderMemory  int64
@@ -107,33 +106,3 @@ type Change struct {
 	// Revisions, put in the Request, renders the Application as of this commit.
 	Revisions []string
 }
-
-// Client fetches each repository once. It is safe for concurrent use.
-type Client struct{}
-
-var errPending = errors.New("not built yet")
-
-// Open makes a Client. It touches no network.
-func Open(Options) (*Client, error) { return nil, errPending }
-
-// Close stops the workers and removes temporary files.
-func (c *Client) Close() error { return errPending }
-
-// Render renders an Application's sources.
-func (c *Client) Render(context.Context, Request) (*Rendering, error) { return nil, errPending }
-
-// Heads gives what each source's targetRevision resolves to now. SHA holds the revision; Time is zero outside Git.
-func (c *Client) Heads(context.Context, Request) ([]Change, error) { return nil, errPending }
-
-// History gives up to limit changes at or before the Request's revisions, newest first: the first made today's render.
-func (c *Client) History(_ context.Context, _ Request, limit int) ([]Change, error) {
-	return nil, errPending
-}
-
-// Probe tries a source's repository and credentials without fetching it.
-func (c *Client) Probe(_ context.Context, project string, source spec.Source) error {
-	return errPending
-}
-
-// ServeWorker renders what a Client sends, until in ends.
-func ServeWorker(in io.Reader, out io.Writer) error { return errPending }

@@ -1,0 +1,68 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+)
+
+// validate stands in for Helm's validation, which follows references to any file or URL and quotes the values.
+func validate(parent *chart.Chart, values Values) error {
+	if schema := compile(parent.Schema); schema != nil {
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
+			broken := violations(invalid)
+			slices.Sort(broken)
+			return fmt.Errorf("the values break the schema of the chart %s: %s", parent.Name(), strings.Join(slices.Compact(broken), "; "))
+		}
+	}
+	for _, subchart := range parent.Dependencies() {
+		if inner, ok := values[subchart.Name()].(Values); ok {
+			if err := validate(subchart, inner); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// compile gives nil for a schema that does not stand alone. Not checking it changes no output.
+func compile(text []byte) *jsonschema.Schema {
+	const name = "file:///values.schema.json"
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return nil
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	if compiler.AddResource(name, document) != nil {
+		return nil
+	}
+	schema, _ := compiler.Compile(name)
+	return schema
+}
+
+func violations(invalid *jsonschema.ValidationError) []string {
+	var found []string
+	for _, cause := range invalid.Causes {
+		found = append(found, violations(cause)...)
+	}
+	if len(found) > 0 {
+		return found
+	}
+	place := "." + strings.Join(invalid.InstanceLocation, ".")
+	switch rule := invalid.ErrorKind.(type) {
+	case *kind.Required:
+		return []string{place + " lacks " + strings.Join(rule.Missing, ", ")}
+	case *kind.AdditionalProperties:
+		return []string{place + " may not have " + strings.Join(slices.Sorted(slices.Values(rule.Properties)), ", ")}
+	case *kind.Type:
+		return []string{place + " is of type " + rule.Got + ", not " + strings.Join(rule.Want, " or ")}
+	}
+	return []string{place + " breaks its rule " + strings.Join(invalid.ErrorKind.KeywordPath(), "/")}
+}

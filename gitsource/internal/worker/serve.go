@@ -1,0 +1,90 @@
+package worker
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/gitsource/internal/renderer"
+)
+
+// Serve renders what a Pool sends, until in ends. It takes over the process: its limits, time zone and default HTTP
+// transport.
+func Serve(in io.Reader, out io.Writer) error {
+	parent := &connection{reports: gob.NewEncoder(out), orders: make(chan order)}
+	os.Stdout = os.Stderr          //nolint:reassign // A library that prints must not break the protocol.
+	time.Local = time.UTC          //nolint:reassign // Argo CD renders in UTC.
+	http.DefaultTransport = parent //nolint:reassign // Kustomize's built-in plugins can be given a URL.
+
+	ended := make(chan error, 2)
+	go func() { ended <- parent.work() }()
+	// Reading goes on during a render, so that even an endless one ends with its parent.
+	go func() { ended <- parent.listen(in) }()
+	if err := <-ended; !errors.Is(err, io.EOF) {
+		return fmt.Errorf("serving renders: %w", err)
+	}
+	return nil
+}
+
+// connection is the parent, as a worker sees it.
+type connection struct {
+	reports *gob.Encoder
+	orders  chan order
+}
+
+func (c *connection) listen(in io.Reader) error {
+	decoder := gob.NewDecoder(bufio.NewReaderSize(in, 64<<10))
+	for {
+		var next order
+		if err := decoder.Decode(&next); err != nil {
+			return err
+		}
+		c.orders <- next
+	}
+}
+
+func (c *connection) work() error {
+	var guard memoryGuard
+	for {
+		next := <-c.orders
+		var work job.Job
+		if err := json.Unmarshal(next.Job, &work); err != nil {
+			return err
+		}
+		stop := guard.watch(next.Memory)
+		result, err := renderer.Render(work, c)
+		if err != nil {
+			result = job.Result{}
+		}
+		err = c.reports.Encode(report{Done: true, Result: result, Failure: job.Fail(err)})
+		stop()
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Ask passes a question to the parent.
+func (c *connection) Ask(query job.Query) job.Answer {
+	if err := c.reports.Encode(report{Query: query}); err != nil {
+		return job.Answer{Failure: job.Fail(err)}
+	}
+	return (<-c.orders).Answer
+}
+
+// RoundTrip has the parent download a URL, so that a worker opens no connection.
+func (c *connection) RoundTrip(request *http.Request) (*http.Response, error) {
+	data, err := job.Download(c, request.URL.String())
+	if err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(data)), Request: request}, nil
+}

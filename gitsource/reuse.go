@@ -1,0 +1,110 @@
+package gitsource
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/driftaudit/driftaudit/gitsource/internal/cache"
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+)
+
+// maxTrails is how many different sets of answers are remembered for one Job: today's, and those of its history.
+const maxTrails = 32
+
+// trail is the questions that a render asked, in order. A renderer sees nothing but its Job and the answers, so the
+// same Job with the same answers has the same output: their hash is the output's key.
+type trail struct {
+	Queries []job.Query
+	// Checks holds a few bits of that hash after each answer: enough to stop at the first that differs, before fetching
+	// what is no longer needed, and too few to derive the key.
+	Checks []uint16
+}
+
+// renderSource renders a Job, or finds its output in the cache.
+func (c *Client) renderSource(ctx context.Context, work job.Job, h *host) (job.Result, []step, error) {
+	encoded, err := json.Marshal(work)
+	if err != nil {
+		return job.Result{}, nil, err
+	}
+	jobKey := buildKey().With(string(encoded))
+	var trails []trail
+	if data, ok := c.cache.Get(jobKey); ok && json.Unmarshal(data, &trails) == nil {
+		for _, earlier := range trails {
+			if result, steps, ok := c.follow(h, jobKey, earlier); ok {
+				c.log.DebugContext(ctx, "render found in the cache", "application", work.InstanceName)
+				return result, steps, nil
+			}
+		}
+	}
+	c.log.DebugContext(ctx, "rendering", "application", work.InstanceName)
+	result, err := c.workers.Render(ctx, work, h)
+	if err != nil || ctx.Err() != nil {
+		return job.Result{}, nil, cmp.Or(ctx.Err(), err)
+	}
+	if !work.ShiftClock && !result.ReadClock && !h.unsteady {
+		c.remember(jobKey, trails, h.steps, result)
+	}
+	return result, h.steps, nil
+}
+
+func advance(key cache.Key, taken step) (cache.Key, uint16) {
+	q := taken.query
+	key = key.With(strconv.Itoa(int(q.Op)), q.Root.Ref, q.Root.URL, q.Root.Revision, q.Path, taken.fingerprint)
+	check := key.With("check")
+	return key, binary.BigEndian.Uint16(check[:])
+}
+
+// follow asks a trail's questions again, and looks for the output that goes with today's answers.
+func (c *Client) follow(h *host, key cache.Key, earlier trail) (result job.Result, steps []step, ok bool) {
+	for i, query := range earlier.Queries {
+		taken, _, _ := h.look(query)
+		var check uint16
+		if key, check = advance(key, taken); check != earlier.Checks[i] {
+			return result, nil, false
+		}
+		steps = append(steps, taken)
+	}
+	data, ok := c.cache.Get(key.With("output"))
+	ok = ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&result) == nil
+	return result, steps, ok
+}
+
+func (c *Client) remember(jobKey cache.Key, trails []trail, steps []step, result job.Result) {
+	key, latest := jobKey, trail{Queries: make([]job.Query, len(steps)), Checks: make([]uint16, len(steps))}
+	for i, taken := range steps {
+		latest.Queries[i] = taken.query
+		key, latest.Checks[i] = advance(key, taken)
+	}
+	trails = slices.Insert(trails[:min(len(trails), maxTrails-1)], 0, latest)
+	var output bytes.Buffer
+	if listed, err := json.Marshal(trails); err == nil && gob.NewEncoder(&output).Encode(result) == nil {
+		c.cache.Put(key.With("output"), output.Bytes())
+		c.cache.Put(jobKey, listed)
+	}
+}
+
+// buildKey stands for this program's code, and so for the renderers' versions.
+var buildKey = sync.OnceValue(func() cache.Key {
+	build, ok := debug.ReadBuildInfo()
+	if ok && strings.HasPrefix(build.Main.Version, "v") && !strings.HasSuffix(build.Main.Version, "+dirty") {
+		return cache.Key{}.With(build.String())
+	}
+	// A build with no version of its own is known by its file.
+	name, _ := os.Executable()
+	if file, err := os.Stat(name); err == nil {
+		return cache.Key{}.With(fmt.Sprint(file.Size(), file.ModTime().UnixNano()))
+	}
+	return cache.Key{}.With(rand.Text())
+})
