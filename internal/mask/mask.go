@@ -63,7 +63,7 @@ func Comparable(a, b string) bool {
 			return sameKeys || a != b
 		}
 		maskA, maskB := a[i:i+maskLength], b[j:j+maskLength]
-		sameKey := keyIDOf(maskA) == keyIDOf(maskB)
+		sameKey := keyIDOf(maskA) == keyIDOf(maskB) && (keyIDOf(maskA) != noKey || maskA == maskB)
 		if a[:i] != b[:j] || sameKey && maskA != maskB {
 			return true
 		}

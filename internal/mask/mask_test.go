@@ -94,7 +94,7 @@ var texts = map[string]string{
 	"run --token=CANARY --password CANARY -v":             "run --token=# --password # -v",
 	"curl -H 'Authorization: Bearer CANARY' x":            "curl -H 'Authorization: #' x",
 	"postgres://app:CANARY@db:5432/app":                   "postgres://app:#@db:5432/app",
-	"redis://:a/b@CANARY":                                 "redis://:#@CANARY",
+	"redis://:a/b@CANARY@cache":                           "redis://:#@cache",
 	"amqp://app:p@CANARY@mq/":                             "amqp://app:#@mq/",
 	"https://ghp_CANARY0123456@example.com/a":             "https://#@example.com/a",
 	"https://example.com/?access_token=CANARY&a=1":        "https://example.com/?access_token=#&a=1",
@@ -108,12 +108,10 @@ var texts = map[string]string{
 
 func TestTextsKeepAllButTheValue(t *testing.T) {
 	for text, want := range texts {
-		if got := mask.Text(plant(text)); got != strings.ReplaceAll(plant(want), "#", "[masked]") {
+		if got := mask.Text(plant(text)); got != strings.ReplaceAll(want, "#", "[masked]") {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
 		}
-		if !strings.Contains(want, "CANARY") {
-			assertMasks(t, kube.Content{"values": plant(text)})
-		}
+		assertMasks(t, kube.Content{"values": plant(text)})
 	}
 }
 

@@ -41,12 +41,14 @@ var quotations = []quotation{
 	{hint: "cannot unmarshal !!", pattern: regexp.MustCompile("(cannot unmarshal !!\\w+ `)[^`]*(`)")},
 }
 
-func scrub(message string, hide hider) string {
+func scrub(message string, hide hider) string { return settle(message, hide, scrubOnce) }
+
+func scrubOnce(message string, hide hider) string {
 	namesSecret := strings.Contains(message, "Secret") || strings.Contains(message, "secret")
 	for _, q := range quotations {
 		if strings.Contains(message, q.hint) && (namesSecret || !q.ofSecret) {
 			message = q.pattern.ReplaceAllString(message, "${1}"+removed+"${2}")
 		}
 	}
-	return scan(message, hide)
+	return scanOnce(message, hide)
 }

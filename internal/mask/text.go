@@ -9,7 +9,23 @@ import (
 type hider func(value string) string
 
 // scan masks the credentials inside a text, such as a URL, a command line or a configuration file.
-func scan(text string, hide hider) string {
+func scan(text string, hide hider) string { return settle(text, hide, scanOnce) }
+
+// settle repeats a pass until it finds no more. A mask can join up what stood around the value, and a text must come
+// out the same however often it is masked.
+func settle(text string, hide hider, pass func(string, hider) string) string {
+	const maxPasses = 8
+	for range maxPasses {
+		next := pass(text, hide)
+		if next == text {
+			return text
+		}
+		text = next
+	}
+	return hide(text)
+}
+
+func scanOnce(text string, hide hider) string {
 	text = hidePrivateKeys(text, hide)
 	if !strings.ContainsAny(text, ":= ") {
 		return text
@@ -120,7 +136,7 @@ func userinfoOf(rest string) string {
 	at := strings.LastIndexByte(authority, '@')
 	if _, port, found := strings.Cut(authority, ":"); at < 0 && found && !consistsOf(port, digits) &&
 		!isReference(port) && !strings.HasPrefix(authority, "[") {
-		at = strings.IndexByte(rest, '@')
+		at = strings.LastIndexByte(rest, '@')
 	}
 	if at < 0 || strings.HasPrefix(rest[at:], "@sha256:") {
 		return ""

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"encoding"
 	"encoding/json"
@@ -29,35 +28,39 @@ func DecodeFile(path string, target any) error {
 // twice is an error. A scalar reaches a string or an UnmarshalText as it was written, quoted or not. What the file
 // leaves out or sets to null keeps its value.
 func Decode(name string, r io.Reader, target any) error {
-	root, err := parseOne(r)
-	if err == nil && root != nil {
-		err = decode(root, reflect.ValueOf(target).Elem(), "")
+	roots, err := Documents(name, r)
+	switch {
+	case err != nil || len(roots) == 0:
+		return err
+	case len(roots) > 1:
+		return inFile(name, errorAt(roots[1].Line, "a second document starts here, and the file must hold one"))
 	}
-	return inFile(name, err)
+	return DecodeNode(name, roots[0], target)
 }
 
-func parseOne(r io.Reader) (*yaml.Node, error) {
+// DecodeNode is Decode for a part of what Documents gave.
+func DecodeNode(name string, node *yaml.Node, target any) error {
+	return inFile(name, decode(node, reflect.ValueOf(target).Elem(), ""))
+}
+
+// Documents gives the root of each YAML or JSON document that is not empty, with lines, and with no aliases left.
+func Documents(name string, r io.Reader) ([]*yaml.Node, error) {
 	text, err := newReader(r)
 	if err != nil {
-		return nil, err
+		return nil, inFile(name, err)
 	}
+	inJSON := isJSON(text)
 	all, err := readAll(text)
 	if err != nil {
-		return nil, err
+		return nil, inFile(name, err)
 	}
 	var roots []*yaml.Node
-	if isJSON(bufio.NewReader(bytes.NewReader(all))) {
+	if inJSON {
 		roots, err = parseJSON(all)
 	} else {
 		roots, err = parseYAML(all, 0)
 	}
-	switch {
-	case err != nil || len(roots) == 0:
-		return nil, err
-	case len(roots) > 1:
-		return nil, errorAt(roots[1].Line, "a second document starts here, and the file must hold one")
-	}
-	return roots[0], nil
+	return roots, inFile(name, err)
 }
 
 func parseJSON(text []byte) ([]*yaml.Node, error) {

@@ -78,13 +78,30 @@ func (p *jsonParser) token() (jsontext.Token, error) {
 
 // atEnd reports whether only white space is left after a top-level value.
 func (p *jsonParser) atEnd() (bool, error) {
-	if p.PeekKind() != 0 {
+	kind := p.PeekKind()
+	for kind == '0' && p.skipDashes() {
+		kind = p.PeekKind()
+	}
+	if kind != 0 {
 		return false, nil
 	}
 	if _, err := p.ReadToken(); err != io.EOF { //nolint:errorlint // A wrapped EOF is a file that is cut short.
 		return false, p.placed(err)
 	}
 	return true, nil
+}
+
+// skipDashes passes over YAML's "---", which people also put between JSON documents.
+func (p *jsonParser) skipDashes() bool {
+	unread := bytes.TrimLeft(p.UnreadBuffer(), " \t\r\n")
+	if !bytes.HasPrefix(unread, []byte("-")) {
+		return false
+	}
+	rest := bytes.Clone(bytes.TrimLeft(unread, "-"))
+	p.lines -= bytes.Count(rest, newline)
+	p.source = io.MultiReader(bytes.NewReader(rest), p.source)
+	p.Reset(p)
+	return true
 }
 
 // each calls read for every element, or every name, of the array or object that was opened, and then closes it.

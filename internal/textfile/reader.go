@@ -74,7 +74,7 @@ func inFile(name string, err error) error {
 func NewReader(r io.Reader) (io.Reader, error) { return newReader(r) }
 
 func newReader(r io.Reader) (*bufio.Reader, error) {
-	text := bufio.NewReaderSize(r, bufferSize)
+	text := bufio.NewReaderSize(&stickyReader{source: r}, bufferSize)
 	head, err := peek(text)
 	if err == nil && bytes.HasPrefix(head, []byte("\x1f\x8b")) {
 		var unzipped *gzip.Reader
@@ -96,6 +96,19 @@ func newReader(r io.Reader) (*bufio.Reader, error) {
 		_, err = text.Discard(len(byteOrderMark))
 	}
 	return text, err
+}
+
+// stickyReader repeats its first error, which a Peek would otherwise use up.
+type stickyReader struct {
+	source io.Reader
+	err    error
+}
+
+func (r *stickyReader) Read(buffer []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.source.Read(buffer)
+	}
+	return n, r.err
 }
 
 const byteOrderMark = "\ufeff"

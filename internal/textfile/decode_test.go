@@ -1,0 +1,170 @@
+package textfile_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/driftaudit/driftaudit/internal/textfile"
+)
+
+type level string
+
+func (l *level) UnmarshalText(text []byte) error {
+	if *l = level(text); *l != "high" {
+		return errors.New("no such level")
+	}
+	return nil
+}
+
+type embedded struct {
+	Version string `json:"version"`
+}
+
+type rule struct {
+	Expires time.Time `json:"expires"`
+	Until   string    `json:"until"`
+	Level   level     `json:"level"`
+}
+
+type settings struct {
+	embedded
+	Name     string            `json:"name,omitempty"`
+	Enabled  *bool             `json:"enabled"`
+	Port     int               `json:"port"`
+	Timeout  time.Duration     `json:"timeout"`
+	Rules    []rule            `json:"rules"`
+	Contexts map[string]string `json:"clusterContexts"`
+}
+
+const settingsYAML = `# comment
+version: 1.30
+name: Zoë 😀
+enabled: yes
+port: 25
+timeout: 90s
+rules:
+- &first {expires: 2030-01-02, until: 2030-01-02, level: high}
+- <<: *first
+  expires: "2030-01-02T00:00:00Z"
+clusterContexts: {"https://a/": b}
+`
+
+const settingsJSON = "{\n\t\"version\": 1.30, \"name\": \"Zoë \\ud83d\\ude00\", \"enabled\": true, \"port\": \"25\", \"timeout\": \"1m30s\",\n" +
+	`"rules": [{"expires": "2030-01-02", "until": "2030-01-02", "level": "high"}, {"expires": "2030-01-02", "until": "2030-01-02", "level": "high"}],
+	"clusterContexts": {"https:\/\/a\/": "b"}}`
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+func utf16(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
+	return func(text string) string {
+		encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(text)
+		return encoded
+	}
+}
+
+// savings are the ways in which one text gets saved.
+var savings = map[string]func(string) string{
+	"plain":            func(text string) string { return text },
+	"CRLF":             func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+	"BOM":              func(text string) string { return "\ufeff" + text },
+	"no final newline": strings.TrimSpace,
+	"gzip":             gzipped,
+	"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
+	"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
+	"UTF-16 bare":      utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"UTF-16 gzip":      func(text string) string { return gzipped(utf16(unicode.LittleEndian, unicode.UseBOM)(text)) },
+}
+
+func TestDecodeGivesOneResultHoweverSaved(t *testing.T) {
+	first := rule{time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC), "2030-01-02", "high"}
+	want := settings{embedded{"1.30"}, "Zoë 😀", new(true), 25, 90 * time.Second, []rule{first, first}, map[string]string{"https://a/": "b"}}
+	for _, text := range []string{settingsYAML, settingsJSON} {
+		for name, save := range savings {
+			var got settings
+			if err := textfile.Decode("f", strings.NewReader(save(text)), &got); err != nil {
+				t.Errorf("%s: %v", name, err)
+			} else if diff := cmp.Diff(want, got, cmp.AllowUnexported(settings{})); diff != "" {
+				t.Errorf("%s: %s", name, diff)
+			}
+		}
+	}
+}
+
+func TestDecodeKeepsDefaults(t *testing.T) {
+	for _, text := range []string{"", "# nothing\n", "---\nport:\n---\n", "{}"} {
+		got := settings{Port: 25}
+		if err := textfile.Decode("f", strings.NewReader(text), &got); err != nil || got.Port != 25 {
+			t.Errorf("%q gave port %d and %v", text, got.Port, err)
+		}
+	}
+}
+
+const aliasBomb = `a: &a [x, x, x, x, x, x, x, x, x]
+b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a]
+c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b]
+d: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c]
+e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d]
+f: &f [*e, *e, *e, *e, *e, *e, *e, *e, *e]
+g: &g [*f, *f, *f, *f, *f, *f, *f, *f, *f]
+h: &h [*g, *g, *g, *g, *g, *g, *g, *g, *g]
+i: &i [*h, *h, *h, *h, *h, *h, *h, *h, *h]
+`
+
+func TestDecodeNamesTheLineAndTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"name: a\nprot: 1":                    `f:2: unknown key "prot": did you mean "port"?`,
+		"cluster_contexts: {}":                `f:1: unknown key "cluster_contexts": did you mean "clusterContexts"?`,
+		"rules:\n- colour: red":               `f:2: unknown key "rules[0].colour": the keys here are expires, level, until`,
+		"{\n\"name\": \"a\",\n\"Port\": 1}":   `f:3: unknown key "Port": did you mean "port"?`,
+		"name: a\n\nname: b":                  `f:3: the key "name" is given twice, first on line 1`,
+		"{\"name\": \"a\",\n\"name\": \"b\"}": `f:2: the key "name" is given twice`,
+		"port: many":                          `f:1: port must be a whole number, not "many"`,
+		"name: [a]":                           `f:1: name must be text, not a list`,
+		"timeout: 5":                          `f:1: timeout must be a duration`,
+		"rules:\n- expires: 01/02/2030":       `f:2: rules[0].expires must be a date such as 2030-12-31, not "01/02/2030"`,
+		"rules:\n- level: low":                `f:2: rules[0].level: no such level`,
+		"name: a\n---\nname: b":               `f:3: a second document`,
+		"hunter2":                             `f:1: the file must be a mapping, not plain text`,
+		"rules:\n\t- level: high":             `f:2: not valid YAML: found character that cannot start any token: indent with spaces`,
+		"name: \"a\nport: 1":                  `a quote is not closed`,
+		"{\"name\": \"a\",\n\"port\": ":       `f:2: the file is cut short`,
+		"{\"name\": \"a\",\n\n}":              `not valid JSON`,
+		"port: 1\nname: Zo\xeb":               `f:2: not valid UTF-8`,
+		"{\n\"name\": \"Zo\xeb\"}":            `f:2: not valid UTF-8`,
+		gzipped(settingsYAML)[:60]:            `f: the file is cut short`,
+		"PK\x03\x04":                          `f: this is a zip archive`,
+		aliasBomb:                             `aliases expand beyond the limit`,
+		"name: &a [*a]":                       `nested deeper than the limit`,
+		strings.Repeat("[", 100_000):          `nested deeper than the limit`,
+		"a: " + strings.Repeat("[", 100_000):  `nested deeper than the limit`,
+
+		gzipped(strings.Repeat(" ", textfile.MaxSize+1)): `f: larger than the limit of 32 MiB`,
+	} {
+		if err := textfile.Decode("f", strings.NewReader(text), &settings{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.50q gave %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add(settingsYAML)
+	f.Add(settingsJSON)
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := textfile.Decode("f", strings.NewReader(text), &settings{}); err != nil && !strings.HasPrefix(err.Error(), "f:") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
