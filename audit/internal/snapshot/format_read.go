@@ -18,7 +18,7 @@ func Decode(decoder *json.Decoder) (*Snapshot, error) {
 	for decoder.More() {
 		var encoded json.RawMessage
 		if err := decoder.Decode(&encoded); err != nil {
-			return nil, fmt.Errorf("the snapshot is damaged: %w", err)
+			return nil, fmt.Errorf("the snapshot is damaged or cut short: %w", err)
 		}
 		content, err := kube.Decode(encoded)
 		if err == nil {
