@@ -2,9 +2,11 @@ package report_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -115,4 +117,18 @@ func golden(t *testing.T, path string, got []byte) {
 		saveFile(t, path, got)
 	}
 	equal(t, path+" is stale: run make generate", string(got), string(must(os.ReadFile(path))(t)))
+}
+
+func wantError(t testing.TB, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("the error is %v, want one with %q", err, text)
+	}
+}
+
+func wantErrorIs(t testing.TB, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Errorf("the error is %v, want %v", err, want)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/history"
 )
 
 // normalized copies res so that reviewing leaves the original alone. Its lists are sorted, and none is null in JSON.
@@ -21,7 +22,7 @@ func normalized(res *result.Result) *result.Result {
 	out.Findings = normalizedFindings(res.Findings)
 	out.Resolved = normalizedFindings(res.Resolved)
 	out.Unverified = normalizedFindings(res.Unverified)
-	out.Gaps = sorted(res.Gaps, byScope)
+	out.Gaps = sorted(append(history.UnstatedGaps(res), res.Gaps...), byScope)
 	out.IgnoreRules = sorted(res.IgnoreRules, func(a, b result.IgnoreRule) int {
 		return cmp.Or(cmp.Compare(a.Application, b.Application), cmp.Compare(a.DefinedIn, b.DefinedIn), cmp.Compare(a.ID, b.ID))
 	})

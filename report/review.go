@@ -60,9 +60,9 @@ func review(res *result.Result, options ReviewOptions) *result.Result {
 	return out
 }
 
-// reviewed lets every writer take a result straight from the audit.
+// reviewed lets every writer take a result straight from the audit, or one whose findings a program has filtered.
 func reviewed(res *result.Result) *result.Result {
-	if len(res.Trend) > 0 {
+	if len(res.Trend) > 0 && grouping.Fit(res.Groups, res.Findings) {
 		return res
 	}
 	return review(res, ReviewOptions{})

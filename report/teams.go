@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report/internal/history"
@@ -42,7 +43,9 @@ func ForTeams(res *result.Result, teams []string) *result.Result {
 type territory struct {
 	applications map[result.ApplicationID]bool
 	// places holds each cluster and namespace, and the same with either left empty.
-	places  map[place]bool
+	places map[place]bool
+	// homes are the namespaces of the Applications themselves.
+	homes   map[string]bool
 	rules   map[string]bool
 	waivers map[string]bool
 }
@@ -50,12 +53,16 @@ type territory struct {
 type place struct{ cluster, namespace string }
 
 func newTerritory(res *result.Result) territory {
-	t := territory{map[result.ApplicationID]bool{}, map[place]bool{{}: true}, map[string]bool{}, map[string]bool{}}
+	t := territory{
+		applications: map[result.ApplicationID]bool{}, places: map[place]bool{{}: true},
+		homes: map[string]bool{"": true}, rules: map[string]bool{}, waivers: map[string]bool{},
+	}
 	for _, application := range res.Applications {
-		t.applications[application.ID] = true
+		t.applications[application.ID], t.homes[home(application.ID)] = true, true
 		t.addPlace(application.Cluster, application.Namespace)
 	}
 	for _, finding := range slices.Concat(res.Findings, res.Unverified) {
+		t.homes[home(finding.Application)] = true
 		if finding.Resource != nil {
 			t.addPlace(finding.Cluster, finding.Resource.Namespace)
 		}
@@ -69,13 +76,18 @@ func newTerritory(res *result.Result) territory {
 	return t
 }
 
+func home(id result.ApplicationID) string {
+	namespace, _, _ := strings.Cut(string(id), "/")
+	return namespace
+}
+
 func (t territory) addPlace(cluster, namespace string) {
 	t.places[place{cluster, namespace}], t.places[place{cluster, ""}], t.places[place{"", namespace}] = true, true, true
 }
 
 func (t territory) clustersOf(clusters []result.Cluster) []result.Cluster {
 	kept := keep(clusters, func(c result.Cluster) bool {
-		return t.places[place{cluster: present.Cluster(c)}] || t.places[place{cluster: c.Server}] && c.Server != ""
+		return t.places[place{cluster: present.Cluster(c)}]
 	})
 	for i := range kept {
 		kept[i].Kinds = nil
@@ -86,6 +98,9 @@ func (t territory) clustersOf(clusters []result.Cluster) []result.Cluster {
 func (t territory) hasGap(gap result.Gap) bool {
 	if gap.Application != "" {
 		return t.applications[gap.Application]
+	}
+	if gap.Kind == "Application" && gap.Name == "" {
+		return t.homes[gap.Namespace]
 	}
 	return t.places[place{gap.Cluster, gap.Namespace}] && (gap.Name == "" || gap.Namespace != "")
 }

@@ -17,7 +17,7 @@ type Waiver struct {
 	Reason   string   `json:"reason"`
 	Approver string   `json:"approver"`
 	Ticket   string   `json:"ticket,omitempty"`
-	// Expires is the last moment at which it holds.
+	// Expires is the last second in which it holds.
 	Expires time.Time `json:"expires"`
 }
 

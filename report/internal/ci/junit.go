@@ -85,7 +85,7 @@ func junitCases(res *result.Result) map[result.ApplicationID][]junitCase {
 		case result.Partial, result.Failed: // Its gaps follow.
 		}
 	}
-	for _, gap := range present.Gaps(res) {
+	for _, gap := range res.Gaps {
 		add(gap.Application, junitCase{Name: "could read " + present.GapScope(gap), Error: &junitOutcome{Message: present.Line(gap.Reason)}})
 	}
 	for i := range res.Findings {

@@ -45,7 +45,7 @@ func invocation(res *result.Result) sarifInvocation {
 	if res.Run.Incomplete != "" {
 		note("error", "The run stopped early: "+res.Run.Incomplete)
 	}
-	for _, gap := range present.Gaps(res) {
+	for _, gap := range res.Gaps {
 		note("warning", "Could not look at "+present.GapScope(gap)+": "+gap.Reason)
 	}
 	for _, warning := range res.Warnings {

@@ -33,6 +33,25 @@ func Open(findings []result.Finding) []result.Group {
 	return groups
 }
 
+// Fit reports whether the groups hold the open findings and no others.
+func Fit(groups []result.Group, findings []result.Finding) bool {
+	balance := make(map[string]int, len(findings))
+	for i := range findings {
+		if !findings[i].Waived() {
+			balance[findings[i].ID]++
+		}
+	}
+	for _, group := range groups {
+		if len(group.Findings) == 0 {
+			return false
+		}
+		for _, id := range group.Findings {
+			balance[id]--
+		}
+	}
+	return !slices.ContainsFunc(slices.Collect(maps.Values(balance)), func(n int) bool { return n != 0 })
+}
+
 // ByCause splits findings by check and cause, and keeps their order.
 func ByCause(findings []*result.Finding) [][]*result.Finding {
 	var groups [][]*result.Finding
@@ -48,10 +67,13 @@ func ByCause(findings []*result.Finding) [][]*result.Finding {
 	return groups
 }
 
-// newsRank is the severity's rank for a finding that is new or worse, and that of info for any other.
+// newsRank puts what is new or worse first, by severity. A critical finding is never old news: it ranks as a new medium.
 func newsRank(finding *result.Finding) int {
-	if finding.Status == result.New || finding.Worsened() {
+	switch {
+	case finding.Status == result.New || finding.Worsened():
 		return finding.Severity.Rank()
+	case finding.Severity == result.Critical:
+		return result.Medium.Rank()
 	}
 	return result.Info.Rank()
 }

@@ -12,11 +12,12 @@ import (
 type sight struct {
 	run          result.Run
 	applications map[result.ApplicationID]result.Application
-	// unread are the Applications of which nothing can be said.
-	unread []result.Application
-	gaps   []result.Gap
-	gapsOf map[result.ApplicationID][]result.Gap
-	rules  map[ruleKey]result.IgnoreRule
+	// deployingTo holds the Applications by their cluster and namespace.
+	deployingTo map[[2]string][]result.Application
+	anyUnread   bool
+	gaps        []result.Gap
+	gapsOf      map[result.ApplicationID][]result.Gap
+	rules       map[ruleKey]result.IgnoreRule
 }
 
 type ruleKey struct {
@@ -28,6 +29,7 @@ func newSight(res *result.Result) *sight {
 	s := &sight{
 		run: res.Run, gaps: res.Gaps,
 		applications: map[result.ApplicationID]result.Application{},
+		deployingTo:  map[[2]string][]result.Application{},
 		gapsOf:       map[result.ApplicationID][]result.Gap{},
 		rules:        map[ruleKey]result.IgnoreRule{},
 	}
@@ -36,9 +38,9 @@ func newSight(res *result.Result) *sight {
 	}
 	for _, application := range res.Applications {
 		s.applications[application.ID] = application
-		if s.isUnread(application) {
-			s.unread = append(s.unread, application)
-		}
+		place := [2]string{application.Cluster, application.Namespace}
+		s.deployingTo[place] = append(s.deployingTo[place], application)
+		s.anyUnread = s.anyUnread || isUnread(application)
 	}
 	for _, rule := range res.IgnoreRules {
 		s.rules[ruleKey{rule.Application, rule.ID}] = rule
@@ -46,13 +48,9 @@ func newSight(res *result.Result) *sight {
 	return s
 }
 
-// isUnread also holds for a partial Application with no gap to say which part was read.
-func (s *sight) isUnread(application result.Application) bool {
-	if application.Coverage != result.Partial {
-		return application.Coverage != result.Audited
-	}
-	onItsCluster := func(gap result.Gap) bool { return s.onCluster(gap.Cluster, application.Cluster) }
-	return len(s.gapsOf[application.ID]) == 0 && !slices.ContainsFunc(s.gapsOf[""], onItsCluster)
+// isUnread does not hold for a partial Application, whose gaps say how much of it was read.
+func isUnread(application result.Application) bool {
+	return application.Coverage != result.Audited && application.Coverage != result.Partial
 }
 
 // obstacle says why the run could not have seen a finding, or gives nothing if it could.
@@ -63,7 +61,7 @@ func (s *sight) obstacle(finding *result.Finding) string {
 	if s.run.Incomplete != "" {
 		return "The run is incomplete: " + s.run.Incomplete
 	}
-	for _, look := range []func(*result.Finding) string{s.unreadApplication, s.unreadCluster, s.coveringGap, s.unreadUnderRule} {
+	for _, look := range []func(*result.Finding) string{s.unreadApplication, s.coveringGap, s.unreadUnderRule} {
 		if reason := look(finding); reason != "" {
 			return reason
 		}
@@ -79,7 +77,7 @@ func (s *sight) unreadApplication(finding *result.Finding) string {
 	if !exists {
 		return s.unlistedApplication(finding.Application)
 	}
-	if s.isUnread(application) {
+	if isUnread(application) {
 		return present.Join(": ", "The Application is "+string(application.Coverage), application.Reason)
 	}
 	return ""
@@ -87,33 +85,42 @@ func (s *sight) unreadApplication(finding *result.Finding) string {
 
 // unreadNeighbour is for an object that no Application owns: only those that deploy beside it lead the audit to it.
 func (s *sight) unreadNeighbour(finding *result.Finding) string {
-	for _, application := range s.unread {
-		if finding.Resource != nil && application.Cluster == finding.Cluster && application.Namespace == finding.Resource.Namespace {
-			return "An Application that deploys to its namespace was not audited."
+	if finding.Resource == nil {
+		return s.unreadSettings()
+	}
+	covers := func(gap result.Gap) bool { return coversResource(gap, finding.Resource) }
+	for _, neighbour := range s.deployingTo[[2]string{finding.Cluster, finding.Resource.Namespace}] {
+		if isUnread(neighbour) || slices.ContainsFunc(s.gapsOf[neighbour.ID], covers) {
+			return "An Application that deploys to its namespace was not audited in full."
 		}
 	}
 	return ""
 }
 
+func (s *sight) unreadSettings() string {
+	return s.gapOnOwnCluster(&result.Resource{Kind: "ConfigMap", Namespace: s.run.ArgoCD.Namespace, Name: "argocd-cm"})
+}
+
 // unlistedApplication tells an Application that could not be listed from one that was deleted.
 func (s *sight) unlistedApplication(id result.ApplicationID) string {
 	namespace, name, _ := strings.Cut(string(id), "/")
-	itself := &result.Resource{Group: "argoproj.io", Kind: "Application", Namespace: namespace, Name: name}
+	return s.gapOnOwnCluster(&result.Resource{Group: "argoproj.io", Kind: "Application", Namespace: namespace, Name: name})
+}
+
+// gapOnOwnCluster looks for a gap of one of Argo CD's own objects, which is not on the finding's cluster.
+func (s *sight) gapOnOwnCluster(object *result.Resource) string {
 	for _, gap := range s.gapsOf[""] {
-		if gap.Kind != "" && coversResource(gap, itself) {
+		if gap.Kind != "" && coversResource(gap, object) && s.mayBeOwnCluster(gap.Cluster) {
 			return gapReason(gap)
 		}
 	}
 	return ""
 }
 
-func (s *sight) unreadCluster(finding *result.Finding) string {
-	for _, cluster := range s.run.Clusters {
-		if cluster.Problem != "" && finding.Cluster != "" && (finding.Cluster == cluster.Name || finding.Cluster == cluster.Server) {
-			return "The cluster could not be read: " + cluster.Problem
-		}
-	}
-	return ""
+func (s *sight) mayBeOwnCluster(name string) bool {
+	return !slices.ContainsFunc(s.run.Clusters, func(cluster result.Cluster) bool {
+		return name != "" && cluster.Name == name && cluster.Server != ownClusterServer
+	})
 }
 
 func (s *sight) coveringGap(finding *result.Finding) string {
@@ -136,7 +143,7 @@ func (s *sight) unreadUnderRule(finding *result.Finding) string {
 	}
 	gaps := slices.Concat(s.gapsOf[finding.Application], s.gapsOf[""])
 	if finding.Application == "" {
-		if len(s.unread) > 0 {
+		if s.anyUnread {
 			return "The rule still stands, and not every Application under it was audited."
 		}
 		gaps = s.gaps

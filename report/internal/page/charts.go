@@ -13,7 +13,7 @@ import (
 const (
 	maxTeamBars = 4
 	// fewestColumns keeps a short trend from being drawn as a few slabs.
-	fewestColumns = 12
+	fewestColumns = 10
 	columnFill    = 0.72
 )
 
@@ -23,7 +23,9 @@ type charts struct {
 	Severities, Teams []bar
 	MoreTeams         int
 	Trend             []column
-	Peak              int
+	// Unfilled are the places of runs that the trend is too young to have.
+	Unfilled []column
+	Peak     int
 }
 
 type bar struct {
@@ -60,6 +62,9 @@ func newCharts(res *result.Result) charts {
 	c.Severities = severityBars(res.Totals.Open)
 	c.Teams, c.MoreTeams = present.Head(teamBars(res.Trend[len(res.Trend)-1].Teams), maxTeamBars)
 	c.Trend, c.Peak = trendColumns(res.Trend)
+	for i := range fewestColumns - len(res.Trend) {
+		c.Unfilled = append(c.Unfilled, place(i, fewestColumns))
+	}
 	return c
 }
 
@@ -110,15 +115,19 @@ func trendColumns(trend []result.TrendPoint) (columns []column, peak int) {
 	for _, point := range trend {
 		peak = max(peak, point.Open.AtLeast(result.Low)+point.Unverified)
 	}
-	pitch := 100 / percent(max(len(trend), fewestColumns))
+	places := max(len(trend), fewestColumns)
 	for i, point := range trend {
-		columns = append(columns, column{
-			Title: columnTitle(point), Incomplete: point.Incomplete,
-			X: 100 - pitch*(percent(len(trend)-i-1)+columnFill), Width: pitch * columnFill,
-			Segments: stack(peak, append(bySeverity(point.Open), segment{Class: "unverified", Count: point.Unverified})),
-		})
+		c := place(places-len(trend)+i, places)
+		c.Title, c.Incomplete = columnTitle(point), point.Incomplete
+		c.Segments = stack(peak, append(bySeverity(point.Open), segment{Class: "unverified", Count: point.Unverified}))
+		columns = append(columns, c)
 	}
 	return columns, peak
+}
+
+func place(i, of int) column {
+	pitch := 100 / percent(of)
+	return column{X: pitch * (percent(i) + (1-columnFill)/2), Width: pitch * columnFill}
 }
 
 func columnTitle(point result.TrendPoint) string {

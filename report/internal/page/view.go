@@ -20,7 +20,7 @@ const (
 
 type view struct {
 	*result.Result
-	Verdict         string
+	Verdict         []string
 	WaiverAttention string
 	Tiles           []tile
 	Charts          charts
@@ -30,7 +30,6 @@ type view struct {
 	MoreHeadlines   int
 	Filters         []filter
 	Lists           lists
-	AllGaps         []result.Gap
 	Rows            []applicationRow
 	Facts           []present.Fact
 	Controls        []present.Control
@@ -40,9 +39,9 @@ type view struct {
 
 // tile counts the open findings of one family of checks.
 type tile struct {
-	Category               result.Category
-	Meaning                string
-	Findings, Applications int
+	Category result.Category
+	Meaning  string
+	Findings int
 }
 
 type applicationRow struct {
@@ -53,9 +52,10 @@ type applicationRow struct {
 func newView(res *result.Result) *view {
 	verdict := present.Verdict(res)
 	v := &view{
-		Result: res, Verdict: strings.ToUpper(verdict[:1]) + verdict[1:], WaiverAttention: present.WaiverAttention(res),
-		Tiles: tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
-		AllGaps: present.Gaps(res), Rows: applicationRows(res), Facts: present.Facts(res),
+		Result: res, Verdict: strings.SplitAfter(strings.ToUpper(verdict[:1])+verdict[1:], ", "),
+		WaiverAttention: present.WaiverAttention(res),
+		Tiles:           tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
+		Rows: applicationRows(res), Facts: present.Facts(res),
 		Controls: present.Controls(), ControlsNote: present.ControlsNote, Limits: present.Limits(),
 	}
 	v.BlindSpots, v.MoreBlindSpots = present.Head(present.BlindSpots(res), maxBlindSpots)
@@ -67,21 +67,19 @@ func newView(res *result.Result) *view {
 func (*view) Short(rows int) bool { return rows <= maxOpenRows }
 
 func tiles(findings []result.Finding) []tile {
-	all := []tile{
-		{Category: result.SilentDrift, Meaning: "Argo CD does not show it"},
-		{Category: result.Stuck, Meaning: "No sync will fix it"},
-		{Category: result.MisleadingRule, Meaning: "Not what it seems to do"},
-	}
-	for i := range all {
-		applications := map[result.ApplicationID]bool{}
-		for j := range findings {
-			if f := &findings[j]; f.Category == all[i].Category && f.Severity != result.Info && !f.Waived() {
-				all[i].Findings++
-				applications[f.Application] = true
-			}
+	open := map[result.Category]int{}
+	for i := range findings {
+		if f := &findings[i]; f.Severity != result.Info && !f.Waived() {
+			open[f.Category]++
 		}
-		delete(applications, "")
-		all[i].Applications = len(applications)
+	}
+	all := []tile{
+		{result.SilentDrift, "Argo CD hides it", open[result.SilentDrift]},
+		{result.Stuck, "No sync will fix it", open[result.Stuck]},
+		{result.MisleadingRule, "It misfires", open[result.MisleadingRule]},
+	}
+	if open[result.Other] > 0 {
+		all = append(all, tile{result.Other, "Worth a look", open[result.Other]})
 	}
 	return all
 }

@@ -21,41 +21,34 @@ func (b BlindSpot) Where() string {
 	return b.Scopes[0] + " and " + Number(len(b.Scopes)-1) + " more"
 }
 
-// Gaps gives the result's gaps, and one more for each cluster and Application whose trouble no gap states.
-func Gaps(res *result.Result) []result.Gap {
-	gaps := slices.Clone(res.Gaps)
-	applications, clusters := map[result.ApplicationID]bool{}, map[string]bool{}
-	for _, gap := range gaps {
-		applications[gap.Application] = true
-		clusters[gap.Cluster] = clusters[gap.Cluster] || (gap.Application == "" && gap.Kind == "")
-	}
-	for _, cluster := range res.Run.Clusters {
-		if cluster.Problem != "" && !clusters[Cluster(cluster)] {
-			gaps = append(gaps, result.Gap{Cluster: Cluster(cluster), Reason: cluster.Problem})
-		}
-	}
-	for _, a := range res.Applications {
-		if (a.Coverage == result.Failed || a.Coverage == result.Partial) && !applications[a.ID] {
-			gaps = append(gaps, result.Gap{Application: a.ID, Cluster: a.Cluster, Reason: a.Reason})
-		}
-	}
-	return gaps
-}
-
-// BlindSpots groups Gaps by reason, the widest first.
+// BlindSpots groups the gaps by reason. Those that took a whole cluster or Application come first, then the widest.
 func BlindSpots(res *result.Result) []BlindSpot {
 	var spots []BlindSpot
-	position := map[string]int{}
-	for _, gap := range Gaps(res) {
+	position, breadth := map[string]int{}, map[string]int{}
+	for _, gap := range res.Gaps {
 		i, known := position[gap.Reason]
 		if !known {
 			i, position[gap.Reason] = len(spots), len(spots)
 			spots = append(spots, BlindSpot{Reason: gap.Reason})
 		}
 		spots[i].Scopes = append(spots[i].Scopes, GapScope(gap))
+		breadth[gap.Reason] = max(breadth[gap.Reason], gapBreadth(gap))
 	}
-	slices.SortStableFunc(spots, func(a, b BlindSpot) int { return cmp.Compare(len(b.Scopes), len(a.Scopes)) })
+	slices.SortStableFunc(spots, func(a, b BlindSpot) int {
+		return cmp.Or(breadth[b.Reason]-breadth[a.Reason], len(b.Scopes)-len(a.Scopes))
+	})
 	return spots
+}
+
+func gapBreadth(gap result.Gap) int {
+	const part, application, cluster = 0, 1, 2
+	switch {
+	case gap.Kind != "" || gap.Namespace != "" || gap.Name != "":
+		return part
+	case gap.Application != "":
+		return application
+	}
+	return cluster
 }
 
 // Head gives the first items, up to limit, and how many are left.

@@ -84,7 +84,7 @@ func Category(category result.Category) string {
 	case result.MisleadingRule:
 		return "Misleading rule"
 	default:
-		return "Needs a look"
+		return "Other"
 	}
 }
 

@@ -46,6 +46,7 @@ func Date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 func Moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 // Line spells out line breaks, escape codes and marks that reorder text, so that text stays on its line and reads as it is.
+// A mask in it reads as masked.
 func Line(text string) string { return spellOut(text, unprintable) }
 
 // Block is Line for a place that can hold line breaks and tabs.
@@ -61,7 +62,7 @@ func unprintable(r rune) bool {
 }
 
 func spellOut(text string, needsIt func(rune) bool) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
+	text = Masks(strings.ToValidUTF8(text, "\uFFFD"))
 	if !strings.ContainsFunc(text, needsIt) {
 		return text
 	}

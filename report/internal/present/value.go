@@ -30,7 +30,7 @@ func Value(raw json.RawMessage) string {
 	if json.Compact(&compact, raw) != nil {
 		return Line(string(raw))
 	}
-	return Line(Masks(htmlEscapes.Replace(compact.String())))
+	return Line(htmlEscapes.Replace(compact.String()))
 }
 
 // Brief is Value, cut visibly where it is long.

@@ -32,18 +32,33 @@ func news(res *result.Result) []string {
 	switch {
 	case open == 0 && sum.Applications.Audited+sum.Applications.Partial == 0:
 		return []string{"nothing audited"}
-	case open == 0 && sum.Waived.AtLeast(result.Low)+sum.Unverified.AtLeast(result.Low) > 0:
+	case open == 0 && sum.Unverified.AtLeast(result.Low) > 0:
 		return []string{"nothing new"}
+	case open == 0 && sum.Waived.AtLeast(result.Low) > 0:
+		return []string{"nothing open"}
 	case open == 0:
 		return []string{"no findings"}
 	case res.Baseline == nil:
 		return bySeverity(sum.Open, "%d %s", "more")
 	}
-	parts := appendCount(bySeverity(sum.New, "%d new %s", "more new"), sum.Worsened.AtLeast(result.Low), "worse")
-	if len(parts) == 0 {
+	fresh := bySeverity(sum.New, "%d new %s", "more new")
+	worse := appendCount(nil, sum.Worsened.AtLeast(result.Low), "worse")
+	switch peak := worst(sum.Worsened); {
+	case len(fresh)+len(worse) == 0:
 		return []string{"nothing new", fmt.Sprintf("%d open", open)}
+	case peak.Rank() > worst(sum.New).Rank():
+		return append([]string{fmt.Sprintf("%s (%d %s)", worse[0], sum.Worsened.Of(peak), peak)}, fresh...)
 	}
-	return parts
+	return append(fresh, worse...)
+}
+
+func worst(counts result.Counts) result.Severity {
+	for _, severity := range Alarms() {
+		if counts.Of(severity) > 0 {
+			return severity
+		}
+	}
+	return result.Info
 }
 
 func bySeverity(counts result.Counts, format, restLabel string) []string {

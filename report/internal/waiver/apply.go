@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 )
@@ -17,7 +18,7 @@ func Apply(res *result.Result, waivers []result.Waiver) {
 	listed := map[string]bool{}
 	for _, w := range waivers {
 		use := result.WaiverUse{Key: key(w), Waiver: w, State: result.WaiverUnused, Findings: []string{}}
-		if res.Run.Time.After(w.Expires) {
+		if res.Run.Time.Truncate(time.Second).After(w.Expires) {
 			use.State = result.WaiverExpired
 		}
 		if !listed[use.Key] {

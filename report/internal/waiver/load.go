@@ -67,7 +67,7 @@ func filesAt(path string) ([]string, error) {
 	return files, err
 }
 
-// Parse reads YAML or JSON documents, each either a list of waivers or a mapping with "version" and "waivers".
+// Parse reads YAML or JSON documents, each a waiver, a list of them, or a mapping with "version" and "waivers".
 func Parse(text []byte) ([]result.Waiver, error) {
 	waivers := []result.Waiver{}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -95,6 +95,9 @@ func Parse(text []byte) ([]result.Waiver, error) {
 func entriesOf(root *yaml.Node) ([]*yaml.Node, error) {
 	list := root
 	if root.Kind == yaml.MappingNode {
+		if !hasKey(root, "waivers") && !hasKey(root, "version") && hasKey(root, "reason") {
+			return []*yaml.Node{root}, nil
+		}
 		list = &yaml.Node{Tag: nullTag}
 		if err := readMapping(root, readers{
 			"version": readVersion,

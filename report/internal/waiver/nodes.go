@@ -42,6 +42,15 @@ func readMapping(node *yaml.Node, known readers) error {
 	return nil
 }
 
+func hasKey(mapping *yaml.Node, key string) bool {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0].Value == key {
+			return true
+		}
+	}
+	return false
+}
+
 func unalias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
