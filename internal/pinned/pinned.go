@@ -13,6 +13,7 @@ import (
 	_ "github.com/gobwas/glob"
 	_ "github.com/golang-jwt/jwt/v5"
 	_ "github.com/google/go-cmp/cmp"
+	_ "github.com/google/go-containerregistry/pkg/registry"
 	_ "github.com/google/go-jsonnet"
 	_ "github.com/itchyny/gojq"
 	_ "github.com/prometheus/client_golang/prometheus/push"
