@@ -36,6 +36,8 @@ type Server struct {
 
 	dir     string
 	process *exec.Cmd
+	// sockets are those that it makes outside dir.
+	sockets []string
 }
 
 var (
@@ -72,7 +74,9 @@ func Stop() {
 		_ = shared.process.Process.Kill()
 		_ = shared.process.Wait()
 	}
-	_ = os.RemoveAll(shared.dir)
+	for _, path := range append(shared.sockets, shared.dir) {
+		_ = os.RemoveAll(path)
+	}
 }
 
 // Env holds the variables with which a process uses static credentials, and looks for no others.
@@ -150,13 +154,17 @@ func (s *Server) arguments() ([]string, error) {
 			defer listener.Close()
 			_, port, _ := net.SplitHostPort(listener.Addr().String())
 			arguments = append(arguments, fmt.Sprintf("-%s.%s=%s", service, flag, port))
-			s.Endpoint = "http://" + listener.Addr().String()
+			if flag == "port.grpc" {
+				s.sockets = append(s.sockets, fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%s.sock", service, port))
+			} else if service == "s3" {
+				s.Endpoint = "http://" + listener.Addr().String()
+			}
 		}
 	}
 	return arguments, nil
 }
 
-// awaitReady waits until an object can be stored, which takes longer than until the port answers.
+// awaitReady waits until an object can be stored, which SeaweedFS allows 15 seconds after it has started.
 func (s *Server) awaitReady() error {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()

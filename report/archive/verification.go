@@ -38,6 +38,14 @@ type Signer struct {
 	Last  int    `json:"last"`
 }
 
+// String gives the stretch as one line.
+func (s Signer) String() string {
+	if s.KeyID == "" {
+		return runRange(s.First, s.Last) + ": unsigned"
+	}
+	return runRange(s.First, s.Last) + ": key " + s.KeyID
+}
+
 // ProblemKind says what happened to a file.
 type ProblemKind string
 
@@ -79,11 +87,7 @@ func (v *Verification) WriteText(w io.Writer) error {
 		row("Newest", fmt.Sprintf("run %d, digest %s", v.Newest, v.Digest))
 	}
 	for _, signer := range v.Signers {
-		if runs := runRange(signer.First, signer.Last); signer.KeyID == "" {
-			row("Unsigned", runs)
-		} else {
-			row("Key", signer.KeyID+": "+runs)
-		}
+		row("Signing", signer.String())
 	}
 	if len(v.Failed) > 0 {
 		row("Failed", runList(v.Failed)+": recorded, with no result")

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/azureblob" // Each driver registers its URL scheme.
 	_ "gocloud.dev/blob/gcsblob"
@@ -74,7 +75,7 @@ func keyTaken(err error) bool {
 }
 
 func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
-	reader, err := b.blobs.NewReader(ctx, key, nil)
+	reader, err := b.blobs.NewReader(ctx, key, &blob.ReaderOptions{BeforeRead: quietS3})
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return nil, fmt.Errorf("%s: %w", key, fs.ErrNotExist)
 	}
@@ -82,6 +83,15 @@ func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 		return nil, err
 	}
 	return reader, nil
+}
+
+// quietS3 keeps the S3 client from printing a line for each object that comes without a checksum of S3's own.
+func quietS3(as func(any) bool) error {
+	var options *[]func(*s3.Options)
+	if as(&options) {
+		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
+	}
+	return nil
 }
 
 func (b bucket) List(ctx context.Context, dir string) ([]string, error) {
