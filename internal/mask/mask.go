@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -28,6 +29,8 @@ const (
 type Masker struct {
 	key   []byte
 	keyID string
+	// annotations are those of Secrets that the user calls sensitive.
+	annotations atomic.Pointer[[]string]
 }
 
 // New makes a Masker. With no key it draws a random one.
@@ -42,6 +45,14 @@ func New(key []byte) *Masker {
 
 // KeyID identifies the key without revealing it.
 func (m *Masker) KeyID() string { return m.keyID }
+
+// SetSensitiveAnnotations has these annotations of Secrets masked too, from now on.
+func (m *Masker) SetSensitiveAnnotations(names []string) { m.annotations.Store(&names) }
+
+func (m *Masker) isSensitive(annotation string) bool {
+	names := m.annotations.Load()
+	return names != nil && slices.Contains(*names, annotation)
+}
 
 // Object masks content in place and reports whether it masked anything. Masking twice changes nothing.
 func (m *Masker) Object(content kube.Content) bool {

@@ -39,7 +39,7 @@ func (w *walker) nestedSecret(secret kube.Content) {
 		switch {
 		case name == kube.LastAppliedAnnotation:
 			masked = w.lastApplied(text, true)
-		case copiesSecret(name, text, kube.Map(secret, "data")):
+		case w.masker.isSensitive(name), copiesSecret(name, text, kube.Map(secret, "data")):
 			masked = w.masker.hide(text)
 		}
 		if masked != text {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
+	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
 const settingsName = "argocd-cm"
@@ -146,6 +147,17 @@ func (p *ControlPlane) consider(object *kube.Object) {
 			p.Controller = object
 		}
 	}
+}
+
+// teach tells the masker which annotations of Secrets argocd-cm calls sensitive, and reports whether there are any.
+func (p *ControlPlane) teach(masker *mask.Masker) bool {
+	listed := kube.String(p.ConfigMaps[settingsName].Content(), "data", "resource.sensitive.mask.annotations")
+	masker.SetSensitiveAnnotations(splitList(listed))
+	return listed != ""
+}
+
+func splitList(commaSeparated string) []string {
+	return strings.Fields(strings.ReplaceAll(commaSeparated, ",", " "))
 }
 
 func (p *ControlPlane) warn(format string, args ...any) {

@@ -89,6 +89,11 @@ func (d *dump) source(options Options) (Source, error) {
 		return nil, err
 	}
 	plane.Time, plane.MaskKeyID = d.newest, options.Masker.KeyID()
+	if plane.teach(options.Masker) {
+		if err := d.maskSecretsAgain(); err != nil {
+			return nil, err
+		}
+	}
 	local := newDumpCluster(d.objects, plane.Namespace)
 	local.KubeVersion = d.kubeVersion
 	// A few objects have none in any dump, such as those that the API server makes for itself.
@@ -99,6 +104,17 @@ func (d *dump) source(options Options) (Source, error) {
 	own := clusters.entries[0].newCluster("")
 	local.Name, local.SkipReconcile = own.Name, own.SkipReconcile
 	return &dumpSource{stored{plane, d.intake.private(plane.Namespace)}, clusters, local}, nil
+}
+
+func (d *dump) maskSecretsAgain() (err error) {
+	for i, object := range d.objects {
+		if object.Key.GroupKind() == secretKind {
+			if d.objects[i], err = compact(d.intake.masker, object.Content()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 const notInDump = "is not in the dump, which holds Argo CD's own cluster only: audit it live, or from a file of driftaudit snapshot"

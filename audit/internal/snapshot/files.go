@@ -151,6 +151,7 @@ func newSavedSource(saved *Snapshot, in *intake, options Options) (Source, error
 			"Give the same --mask-key to driftaudit snapshot and to the audit.", plane.MaskKeyID)
 	}
 	plane.Live = false
+	plane.teach(options.Masker)
 	s := &savedSource{
 		stored:        stored{plane, &Private{Applications: in.applications}},
 		byDestination: map[Destination]*Cluster{},

@@ -234,6 +234,14 @@ func TestCredentialsStayPrivate(t *testing.T) {
 	assertContains(t, private.Repositories[0].Data["password"], "canary")
 }
 
+func TestAnnotationsThatArgoCDCallsSensitiveAreMasked(t *testing.T) {
+	source, _, _ := mustOpenText(t, doc("v1 Secret shop/db", "+annotations: {example.com/seed: canary, example.com/team: shop}")+
+		application("argocd/shop")+doc("v1 ConfigMap argocd/argocd-cm", "data: {resource.sensitive.mask.annotations: 'a, example.com/seed'}"), Options{})
+	secret := string(source.Cluster(t.Context(), inCluster).Get(keyIn(secretKind, "shop", "db"), "v1").JSON)
+	assertContains(t, secret, `"example.com/seed":"masked-`)
+	assertContains(t, secret, `"example.com/team":"shop"`)
+}
+
 func TestAFolderIsReadWhole(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{

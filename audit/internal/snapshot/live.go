@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-logr/logr"
@@ -136,7 +135,7 @@ type limits struct {
 }
 
 func limitsOf(secret *argoSecret) limits {
-	namespaces := strings.Fields(strings.ReplaceAll(secret.data["namespaces"], ",", " "))
+	namespaces := splitList(secret.data["namespaces"])
 	slices.Sort(namespaces)
 	return limits{namespaces: slices.Compact(namespaces), clusterResources: secret.data["clusterResources"] == "true"}
 }

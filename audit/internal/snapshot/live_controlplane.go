@@ -53,6 +53,7 @@ func (s *liveSource) ControlPlane(ctx context.Context) (*ControlPlane, *Private,
 		return nil, nil, err
 	}
 	plane.Time, plane.Live, plane.MaskKeyID = started, true, s.options.Masker.KeyID()
+	plane.teach(s.options.Masker)
 	for _, resource := range forbidden {
 		if resource.Group != statefulSetKind.Group || plane.Controller == nil {
 			plane.warn("Listing %s in the namespace %s is forbidden, so some of Argo CD's settings are not known.", resource, plane.Namespace)

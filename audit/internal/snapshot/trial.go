@@ -12,6 +12,8 @@ import (
 
 // Trier is a Source that can try its permissions by listing one item of each kind. Files are not one.
 type Trier interface {
+	// Identity is the user that reads Argo CD's own cluster, as Cluster.ReadBy gives it.
+	Identity() string
 	// TryControlPlane tries what ControlPlane lists. It is called after ControlPlane, even where that failed.
 	TryControlPlane(ctx context.Context) []Trial
 	// TryCluster tries the kinds that a Plan with these kinds and Rest would list.
@@ -36,6 +38,8 @@ func trialOf(q query, err error) Trial {
 	}
 	return trial
 }
+
+func (s *liveSource) Identity() string { return s.credentials.identity() }
 
 func (s *liveSource) TryControlPlane(ctx context.Context) []Trial {
 	namespace := cmp.Or(s.installations.chosen, s.options.ArgoCDNamespace, defaultNamespace)
