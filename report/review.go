@@ -96,5 +96,5 @@ func byUrgency(a, b result.Finding) int {
 		cmp.Compare(a.Check, b.Check), cmp.Compare(a.ID, b.ID))
 }
 
-// LoadWaivers reads a waivers file. Its errors name the file, the line and the cause.
+// LoadWaivers reads a waivers file, or a folder of them. Its errors name the file, the line and the cause.
 func LoadWaivers(path string) ([]result.Waiver, error) { return waiver.Load(path) }

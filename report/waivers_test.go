@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -97,6 +98,8 @@ func TestWaiversAsPeopleSaveThem(t *testing.T) {
 		"gzip":           zipped.String(),
 		"quoted date":    strings.Replace(plain, "2030-01-07", `"2030-01-07"`, 1),
 		"time with zone": strings.Replace(plain, "2030-01-07", "2030-01-08T00:59:59+01:00", 1),
+		"zone, no colon": strings.Replace(plain, "2030-01-07", "2030-01-07T23:59:59+0000", 1),
+		"month by name":  strings.Replace(plain, "2030-01-07", "7 Jan 2030", 1),
 		"capitals":       strings.Replace(plain, "low", "Low", 1),
 		"bare list":      "- " + entry,
 		"one a document": "---\n# nothing\n---\n" + entry + "\n---\nwaivers:\n",
@@ -119,25 +122,24 @@ func TestWaiversAsPeopleSaveThem(t *testing.T) {
 func TestBadWaivers(t *testing.T) {
 	const good = "- {id: a, severity: low, " + approval + "}\n"
 	for text, want := range map[string]string{
-		good + "- {id: b, severity: low, reason: ' ', expires: 2030-01-07}": "line 2: the waiver has no reason, approver:",
-		good + "- {id: b, reason: r, approver: a}":                          "line 2: the waiver has no severity, expires:",
-		good + "- {severity: low, fields: '*', " + approval + "}":           "line 2: the waiver selects nothing",
-		good + "- {id: 'a*', severity: low, " + approval + "}":              "line 2: an id is no glob",
-		good + "- {id: b, severity: low, fields: /spec, " + approval + "}":  `line 2: the field "/spec" is a JSON pointer`,
-		good + "- id: b\n  aprover: a":                                      `line 3: unknown key "aprover"`,
-		good + "- id: b\n  severity: urgent":                                `line 3: "urgent" is no severity`,
-		good + "- id: b\n  expires: 01/02/2030":                             `line 3: cannot read "01/02/2030" as a date`,
-		good + "- id: b\n  expires: 2030-02-30":                             `line 3: cannot read "2030-02-30" as a date`,
-		good + "- id: b\n  application:":                                    "line 3: this value is empty",
-		good + "- id: b\n  check: [a, b]":                                   "line 3: expected one text",
-		good + "- id: b\n  resource: Deployment":                            "line 3: expected keys and values: group, kind, name, namespace",
-		good + "- id: b\n  id: c":                                           "line 3",
-		good + "- {id: b, reason: 'cut sho":                                 "line 2",
-		"version: 2\nwaivers: []":                                           `line 1: this release reads waivers of version 1, not "2"`,
-		"waivers: {id: a}":                                                  "line 1: expected a list of waivers",
+		good + "- {id: b, severity: low, reason: ' ', expires: 2030-01-07}": "waivers.yaml:2: the waiver has no reason, approver:",
+		good + "- {id: b, reason: r, approver: a}":                          "waivers.yaml:2: the waiver has no severity, expires:",
+		good + "- {severity: low, fields: '*', " + approval + "}":           "waivers.yaml:2: the waiver selects nothing",
+		good + "- {id: 'a*', severity: low, " + approval + "}":              "waivers.yaml:2: an id is no glob",
+		good + "- {id: b, severity: low, fields: /spec, " + approval + "}":  `waivers.yaml:2: the field "/spec" is a JSON pointer`,
+		good + "- id: b\n  aprover: a":                                      `waivers.yaml:3: unknown key "aprover"`,
+		good + "- id: b\n  severity: urgent":                                `waivers.yaml:3: "urgent" is no severity`,
+		good + "- id: b\n  expires: 01/02/2030":                             `waivers.yaml:3: cannot read "01/02/2030" as a date`,
+		good + "- id: b\n  expires: 2030-02-30":                             `waivers.yaml:3: cannot read "2030-02-30" as a date`,
+		good + "- id: b\n  application:":                                    "waivers.yaml:3: this value is empty",
+		good + "- id: b\n  check: [a, b]":                                   "waivers.yaml:3: expected one text",
+		good + "- id: b\n  resource: Deployment":                            "waivers.yaml:3: expected keys and values: group, kind, name, namespace",
+		good + "- id: b\n  id: c":                                           "waivers.yaml:3",
+		good + "- {id: b, reason: 'cut sho":                                 "waivers.yaml:2",
+		"version: 2\nwaivers: []":                                           `waivers.yaml:1: this release reads waivers of version 1, not "2"`,
+		"waivers: {id: a}":                                                  "waivers.yaml:1: expected a list of waivers",
 	} {
 		_, err := loadWaivers(t, text)
-		wantError(t, err, "waivers.yaml")
 		wantError(t, err, want)
 	}
 	_, err := report.LoadWaivers(filepath.Join(t.TempDir(), "absent.yaml"))
@@ -146,4 +148,10 @@ func TestBadWaivers(t *testing.T) {
 	wantError(t, err, "has no file that ends in .yaml")
 	_, err = report.Review(run(0), report.ReviewOptions{Waivers: []result.Waiver{{ID: "a"}}})
 	wantError(t, err, "waiver 1: the waiver has no severity, reason, approver, expires")
+}
+
+func TestTheManualsExampleLoads(t *testing.T) {
+	_, example, _ := strings.Cut(string(must(os.ReadFile("../docs/waivers.md"))(t)), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	equal(t, "waivers", len(must(loadWaivers(t, example))(t)), 2)
 }

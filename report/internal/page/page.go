@@ -88,6 +88,9 @@ func hashSource(text string) string {
 type printable struct{ out *bufio.Writer }
 
 func (p printable) Write(text []byte) (int, error) {
+	if present.IsPlain(text) {
+		return p.out.Write(text)
+	}
 	_, err := p.out.WriteString(present.Block(strings.ReplaceAll(string(text), "\r\n", "\n")))
 	return len(text), err
 }

@@ -2,6 +2,7 @@
 package present
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -52,6 +53,16 @@ func Line(text string) string { return spellOut(text, unprintable) }
 // Block is Line for a place that can hold line breaks and tabs.
 func Block(text string) string {
 	return spellOut(text, func(r rune) bool { return r != '\n' && r != '\t' && unprintable(r) })
+}
+
+// IsPlain is a quick test that Block has nothing to do.
+func IsPlain(text []byte) bool {
+	for _, b := range text {
+		if b > '~' || (b < ' ' && b != '\n') {
+			return false
+		}
+	}
+	return !bytes.Contains(text, []byte(maskPrefix))
 }
 
 func unprintable(r rune) bool {

@@ -7,10 +7,13 @@ import (
 	"strings"
 )
 
-const briefLength = 200
+const (
+	briefLength = 200
+	maskPrefix  = "masked-"
+)
 
 var (
-	maskPattern = regexp.MustCompile(`masked-[0-9a-f]{8}-([0-9a-f]{6})[0-9a-f]{10}`)
+	maskPattern = regexp.MustCompile(maskPrefix + `[0-9a-f]{8}-([0-9a-f]{6})[0-9a-f]{10}`)
 	// htmlEscapes are those that encoding/json adds. An escaped backslash is listed so that it is stepped over.
 	htmlEscapes = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 )
@@ -38,7 +41,7 @@ func Brief(raw json.RawMessage) string { return Shorten(Value(raw), briefLength)
 
 // Masks rewrites each mask so that nobody takes it for the value. Enough of its hash stays to tell two apart.
 func Masks(text string) string {
-	if !strings.Contains(text, "masked-") {
+	if !strings.Contains(text, maskPrefix) {
 		return text
 	}
 	return maskPattern.ReplaceAllString(text, "‹masked $1›")

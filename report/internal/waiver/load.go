@@ -1,7 +1,6 @@
 package waiver
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -30,13 +29,9 @@ func Load(path string) ([]result.Waiver, error) {
 	}
 	all := []result.Waiver{}
 	for _, file := range files {
-		text, err := textfile.ReadFile(file)
+		waivers, err := loadFile(file)
 		if err != nil {
-			return nil, fmt.Errorf("read the waivers: %w", err)
-		}
-		waivers, err := Parse(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
+			return nil, err
 		}
 		all = append(all, waivers...)
 	}
@@ -67,18 +62,32 @@ func filesAt(path string) ([]string, error) {
 	return files, err
 }
 
-// Parse reads YAML or JSON documents, each a waiver, a list of them, or a mapping with "version" and "waivers".
-func Parse(text []byte) ([]result.Waiver, error) {
-	waivers := []result.Waiver{}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return waivers, nil
-		} else if err != nil {
-			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
-		}
-		entries, err := entriesOf(document.Content[0])
+func loadFile(path string) ([]result.Waiver, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the waivers: %w", err)
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+// read takes YAML or JSON documents, each a waiver, a list of them, or a mapping with "version" and "waivers".
+func read(name string, r io.Reader) ([]result.Waiver, error) {
+	documents, err := textfile.Documents(name, r)
+	if err != nil {
+		return nil, err
+	}
+	waivers, err := parseDocuments(documents)
+	if placed, ok := errors.AsType[*textfile.Error](err); ok {
+		placed.File = name
+	}
+	return waivers, err
+}
+
+func parseDocuments(documents []*yaml.Node) ([]result.Waiver, error) {
+	var waivers []result.Waiver
+	for _, document := range documents {
+		entries, err := entriesOf(document)
 		if err != nil {
 			return nil, err
 		}
@@ -90,6 +99,7 @@ func Parse(text []byte) ([]result.Waiver, error) {
 			waivers = append(waivers, w)
 		}
 	}
+	return waivers, nil
 }
 
 func entriesOf(root *yaml.Node) ([]*yaml.Node, error) {
@@ -106,7 +116,7 @@ func entriesOf(root *yaml.Node) ([]*yaml.Node, error) {
 			return nil, err
 		}
 	}
-	if list.Kind != yaml.SequenceNode && list.Tag != nullTag {
+	if list.Kind != yaml.SequenceNode && list.ShortTag() != nullTag {
 		return nil, at(list, errors.New(`expected a list of waivers, each starting with "- "`))
 	}
 	return list.Content, nil
@@ -141,12 +151,12 @@ func parseWaiver(entry *yaml.Node) (result.Waiver, error) {
 
 // parseExpiry takes a date to mean all of that day, in UTC.
 func parseExpiry(text string) (time.Time, error) {
-	for _, layout := range []string{"2006-1-2", "2006/1/2"} {
+	for _, layout := range []string{"2006-1-2", "2006/1/2", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
 		if day, err := time.Parse(layout, text); err == nil {
 			return day.AddDate(0, 0, 1).Add(-time.Second), nil
 		}
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime} {
 		if moment, err := time.Parse(layout, text); err == nil {
 			return moment.UTC(), nil
 		}

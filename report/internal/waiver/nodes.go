@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
 // The file is read from YAML's nodes, so that each error has its line and an id such as 12e45678 stays text.
@@ -21,21 +23,21 @@ type readers map[string]reader
 
 func readMapping(node *yaml.Node, known readers) error {
 	keys := strings.Join(slices.Sorted(maps.Keys(known)), ", ")
-	if unalias(node).Kind != yaml.MappingNode {
+	if node.Kind != yaml.MappingNode {
 		return at(node, fmt.Errorf("expected keys and values: %s", keys))
 	}
-	// The library resolves merge keys, and refuses a key that is given twice.
-	var values map[string]yaml.Node
-	if err := node.Decode(&values); err != nil {
-		return errors.New(strings.TrimSpace(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:")))
-	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		value := values[key]
-		read, isKnown := known[key]
-		if !isKnown {
-			return at(&value, fmt.Errorf("unknown key %q: use %s", key, keys))
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		read, isKnown := known[key.Value]
+		switch {
+		case !isKnown:
+			return at(key, fmt.Errorf("unknown key %q: use %s", key.Value, keys))
+		case seen[key.Value]:
+			return at(key, fmt.Errorf(`the key %q is given twice: does a waiver lack its "- "?`, key.Value))
 		}
-		if err := read(unalias(&value)); err != nil {
+		seen[key.Value] = true
+		if err := read(value); err != nil {
 			return err
 		}
 	}
@@ -51,19 +53,12 @@ func hasKey(mapping *yaml.Node, key string) bool {
 	return false
 }
 
-func unalias(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
 func text(into *string) reader {
 	return func(node *yaml.Node) error {
 		if node.Kind != yaml.ScalarNode {
 			return at(node, errors.New("expected one text here, not a list or a mapping"))
 		}
-		if node.Tag != nullTag {
+		if node.ShortTag() != nullTag {
 			*into = strings.TrimSpace(node.Value)
 		}
 		return nil
@@ -95,11 +90,11 @@ func parsed(parse func(string) error) reader {
 func texts(into *[]string) reader {
 	return func(node *yaml.Node) error {
 		items := []*yaml.Node{node}
-		if node.Kind == yaml.SequenceNode || node.Tag == nullTag {
+		if node.Kind == yaml.SequenceNode || node.ShortTag() == nullTag {
 			items = node.Content
 		}
 		for _, item := range items {
-			if item = unalias(item); item.Kind != yaml.ScalarNode {
+			if item.Kind != yaml.ScalarNode {
 				return at(item, errors.New("expected a field's path here: put it in quotes"))
 			}
 			*into = append(*into, item.Value)
@@ -112,5 +107,5 @@ func at(node *yaml.Node, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("line %d: %w", node.Line, err)
+	return &textfile.Error{Line: node.Line, Err: err}
 }

@@ -38,10 +38,10 @@ func TestADraftCoversItsFindingAndNoMore(t *testing.T) {
 		paths := rapid.SliceOfN(rapid.Map(awkward, func(key string) string { return "data." + key }), 0, 3).Draw(t, "paths")
 		id := rapid.StringMatching(`[0-9e]{4}`).Draw(t, "id")
 		finding := sample.Finding(id, awkward.Draw(t, "name"), result.Medium, paths...)
-		if _, err := Parse([]byte(Draft(&finding))); err == nil {
+		if _, err := read("waivers.yaml", strings.NewReader(Draft(&finding))); err == nil {
 			t.Fatal("a draft loads before it is filled in")
 		}
-		waivers, err := Parse([]byte(fillIn.Replace(Draft(&finding))))
+		waivers, err := read("waivers.yaml", strings.NewReader(fillIn.Replace(Draft(&finding))))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -58,11 +58,11 @@ func TestADraftCoversItsFindingAndNoMore(t *testing.T) {
 	})
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	f.Add("version: 1\nwaivers:\n- &w {id: a, severity: low, fields: [a.*], resource: {kind: K}, reason: r, approver: a, expires: 2030-01-07}\n- *w\n")
 	f.Add("- &a\n  <<: *a\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		waivers, _ := Parse([]byte(text))
+		waivers, _ := read("waivers.yaml", strings.NewReader(text))
 		for _, w := range waivers {
 			if err := Validate(w); err != nil {
 				t.Fatalf("loaded a bad waiver: %v", err)

@@ -54,7 +54,7 @@ func newStyles(file *excelize.File) (styles, error) {
 		}
 	}
 	define(plainLook, &excelize.Style{Alignment: top, NumFmt: textFormat})
-	define(numberLook, &excelize.Style{Alignment: top, NumFmt: intFormat})
+	define(numberLook, &excelize.Style{Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "right", Indent: 1}, NumFmt: intFormat})
 	define(momentLook, &excelize.Style{Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "left"}, CustomNumFmt: &dateFormat})
 	define(headerLook, header("left"))
 	define(numberHeaderLook, header("right"))

@@ -112,23 +112,28 @@ func teamsTable(res *result.Result) [][]cell {
 	return rows
 }
 
-// severityChart draws the first row of the totals, but for info.
+// severityChart stacks the rows of the totals by severity, but for info.
 func severityChart(headerRow int) *excelize.Chart {
-	series := excelize.ChartSeries{
-		Name:       fmt.Sprintf("%s!$A$%d", summarySheet, headerRow+1),
-		Categories: fmt.Sprintf("%s!$B$%[2]d:$E$%[2]d", summarySheet, headerRow),
-		Values:     fmt.Sprintf("%s!$B$%[2]d:$E$%[2]d", summarySheet, headerRow+1),
+	first, last := headerRow+1, headerRow+len(present.States(result.Totals{}))
+	labels := *font(ink, 10, false)
+	chart := &excelize.Chart{
+		Type:       excelize.BarStacked,
+		Title:      excelize.ChartTitle{Paragraph: []excelize.RichTextRun{{Text: "Findings by severity", Font: font(ink, 12, true)}}},
+		Legend:     excelize.ChartLegend{Position: "bottom", Font: &labels},
+		XAxis:      excelize.ChartAxis{ReverseOrder: true, Font: labels},
+		YAxis:      excelize.ChartAxis{MajorGridLines: true, Minimum: new(0.0), Font: labels},
+		Dimension:  excelize.ChartDimension{Width: 520, Height: 320},
+		GapWidth:   new(uint(60)),
+		VaryColors: new(false),
 	}
 	for i, s := range present.Alarms() {
-		series.DataPoint = append(series.DataPoint, excelize.ChartDataPoint{Index: i, Fill: solid(severityColors[s].bar)})
+		column := string("BCDE"[i])
+		chart.Series = append(chart.Series, excelize.ChartSeries{
+			Name:       fmt.Sprintf("%s!$%s$%d", summarySheet, column, headerRow),
+			Categories: fmt.Sprintf("%s!$A$%d:$A$%d", summarySheet, first, last),
+			Values:     fmt.Sprintf("%s!$%[2]s$%[3]d:$%[2]s$%[4]d", summarySheet, column, first, last),
+			Fill:       solid(severityColors[s].bar),
+		})
 	}
-	return &excelize.Chart{
-		Type: excelize.Col, Series: []excelize.ChartSeries{series},
-		Title:     excelize.ChartTitle{Paragraph: []excelize.RichTextRun{{Text: "Open findings by severity", Font: font(ink, 12, true)}}},
-		Legend:    excelize.ChartLegend{Position: "none"},
-		PlotArea:  excelize.ChartPlotArea{ShowVal: true},
-		YAxis:     excelize.ChartAxis{None: true, Minimum: new(0.0)},
-		Dimension: excelize.ChartDimension{Width: 460, Height: 280},
-		GapWidth:  new(uint(60)),
-	}
+	return chart
 }
