@@ -39,6 +39,9 @@ func (a *Archive) decodeRun(data []byte) (*Run, error) {
 	if err := run.Manifest.validate(); err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
+	if run.Manifest.Number < 1 {
+		return nil, fmt.Errorf("%w: it has no number", errDamaged)
+	}
 	return run, nil
 }
 

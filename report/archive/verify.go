@@ -6,6 +6,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 )
@@ -70,7 +71,8 @@ func (v *verifier) checkAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		keys[dir], total = listed, total+len(listed)
+		keys[dir] = slices.DeleteFunc(listed, leftByFileManager)
+		total += len(keys[dir])
 	}
 	if total == 0 {
 		return errors.New("there is no archive here: it has neither runs/ nor chain/")
@@ -88,6 +90,11 @@ func (v *verifier) checkAll(ctx context.Context) error {
 		return err
 	}
 	return v.checkKnownDigests()
+}
+
+// leftByFileManager picks the files that merely looking at a copy of the archive adds to it.
+func leftByFileManager(key string) bool {
+	return slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini"}, path.Base(key))
 }
 
 func (v *verifier) report(run int, file string, kind ProblemKind, detail string) {

@@ -66,6 +66,12 @@ var tamperings = map[string]tampering{
 		func(f *fixture, r []*Run) { f.put("runs/20260609T060000Z-copy/manifest.json", string(r[2].data)) },
 		"2 added runs/20260609T060000Z-copy",
 	},
+	"a folder with a manifest of no number": {
+		func(f *fixture, r []*Run) {
+			f.put("runs/20260609T060000Z-zero/manifest.json", strings.Replace(string(r[2].data), `"number": 2`, `"number": 0`, 1))
+		},
+		"0 added runs/20260609T060000Z-zero",
+	},
 	"a file altered with its hash": {
 		func(f *fixture, r []*Run) {
 			f.put(r[3].key(ReportHTML), "x")
@@ -153,6 +159,13 @@ func TestAKnownDigestShowsThatTheNewestRunIsGone(t *testing.T) {
 	}
 	_, err := f.Verify(t.Context(), VerifyOptions{Digests: []string{"4f2a"}})
 	wantError(t, err, "is no digest")
+}
+
+func TestBrowsingACopyIsNoTampering(t *testing.T) {
+	f := inFolder(t)
+	f.put(f.audit(1).key(".DS_Store"), "x")
+	f.put("runs/.DS_Store", "x")
+	f.wantIntact()
 }
 
 func TestNothingIsNotAnIntactArchive(t *testing.T) {
