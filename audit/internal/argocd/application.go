@@ -5,6 +5,7 @@ package argocd
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ type Application struct {
 		Labels            map[string]string `json:"labels"`
 		Annotations       map[string]string `json:"annotations"`
 		DeletionTimestamp time.Time         `json:"deletionTimestamp"`
+		CreationTimestamp time.Time         `json:"creationTimestamp"`
 	} `json:"metadata"`
 	Spec   Spec   `json:"spec"`
 	Status Status `json:"status"`
@@ -166,3 +168,6 @@ func HasOption(object *kube.Object, annotation, option string) bool {
 	}
 	return false
 }
+
+// SameSources reports whether two lists of sources render alike at one revision.
+func SameSources(a, b []spec.Source) bool { return reflect.DeepEqual(a, b) }

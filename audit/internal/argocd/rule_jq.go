@@ -96,3 +96,6 @@ func position(value any, length, otherwise int) int {
 	}
 	return index
 }
+
+// CompilesAsJQ reports whether Argo CD would take the text as an expression.
+func CompilesAsJQ(text string) bool { return compileExpression(text).err == nil }

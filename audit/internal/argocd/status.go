@@ -22,6 +22,7 @@ type Status struct {
 		Status     string       `json:"status"`
 		ComparedTo SourceFields `json:"comparedTo"`
 	} `json:"sync"`
+	Health              Health           `json:"health"`
 	Resources           []ResourceStatus `json:"resources"`
 	Conditions          []Condition      `json:"conditions"`
 	Operation           Operation        `json:"operationState"`
@@ -53,6 +54,12 @@ type ResourceStatus struct {
 	Status          string `json:"status"`
 	Hook            bool   `json:"hook"`
 	RequiresPruning bool   `json:"requiresPruning"`
+	Health          Health `json:"health"`
+}
+
+// Health is independent of the verdict. From 3.0 it is rarely recorded for each resource.
+type Health struct {
+	Status string `json:"status"`
 }
 
 // InGit reports whether Argo CD rendered the resource and compares it.

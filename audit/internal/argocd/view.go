@@ -22,6 +22,9 @@ const (
 
 const serverSideOption = "ServerSideApply=true"
 
+// defaultedOnDecoding are filled in as the server converts an object, so Argo CD's defaulting misses them.
+var defaultedOnDecoding = []string{"apiVersion", "kind", "divisor", "resources"}
+
 // DiffMode gives the mode for a target or, for nil, the Application's own.
 func (s *Settings) DiffMode(app *Application, target *Target) DiffMode {
 	switch {
@@ -166,6 +169,9 @@ func (v *View) seesLiveOnly(d diff.Difference) Visibility {
 		if d.Path.Last().SpeltInGit || (v.Mode == ThreeWay && d.ValueIn(v.LastApplied) != nil) {
 			return Perhaps
 		}
+		return Unseen
+	}
+	if v.typed && !slices.Contains(defaultedOnDecoding, d.Path.Last().Name) {
 		return Unseen
 	}
 	return seenUnless(v.typed || v.Mode != ServerSideApply, Perhaps)

@@ -52,13 +52,11 @@ func (m Manager) Owns(path Path) bool {
 	return true
 }
 
-// Lists reports whether the entry lists the field that these names lead to, or a value around it.
+// Lists reports whether the entry lists the field that these names lead to.
 func (m Manager) Lists(names ...string) bool {
 	fields := m.fields
 	for _, name := range names {
-		if fields = kube.Map(fields, "f:"+name); len(fields) == 0 {
-			break
-		}
+		fields = kube.Map(fields, "f:"+name)
 	}
 	return fields != nil
 }

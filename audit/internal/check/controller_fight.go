@@ -1,0 +1,47 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+var controllerFight = &Check{
+	ID: "controller-fight", Category: result.Stuck,
+	Title:    "A controller rewrites a field that Git sets",
+	Meaning:  "Git and a controller both set a field. Each sync sets it to Git's value, and the controller sets it back.",
+	Evidence: "A controller's field manager owns the live value, and wrote it after Argo CD had applied its own.",
+	Remedy:   "Drop the field from Git, or ignore just that field, with RespectIgnoreDifferences=true.",
+
+	explains: func(d *facts.Difference) bool {
+		r := d.Resource
+		if !showing(d) || d.IsWhole() || !(d.ByController() || d.KnownJob()) {
+			return false
+		}
+		// A controller can own a list in which Git has just changed another item, or an object that Argo CD has yet to adopt.
+		adopted := r.AppliedByArgoCD() || len(r.Managers) == 0
+		return adopted && (d.Arrived() || !d.LiveIsAsApplied() && !d.LiveWasInGit())
+	},
+	describe: func(g group) result.Finding {
+		finding := result.Finding{
+			Severity: higher(result.Low, g.severity()),
+			Summary:  fmt.Sprintf("%s. %s", g.change(), g.wrote()),
+			Why:      "Git and the controller both set it, so each undoes the other and no sync lasts.",
+			Cause:    fmt.Sprintf("%s rewrites what Git sets on a %s", cmp.Or(g.writerName(), "A controller"), g.Key.Kind),
+			Fix: result.Fix{
+				Text:     "Drop the field from Git so that the controller alone sets it, or ignore just this field.",
+				Warning:  dropWarning(g),
+				Snippets: fix.IgnoreRule(g.Key, g.plain()),
+			},
+		}
+		if g.first().Path.Under("rules") && kube.Get(g.Content, "aggregationRule") != nil {
+			finding.Fix.Text = "Kubernetes owns the rules of an aggregated role. Drop rules from Git, and put any of your own in a role that the aggregationRule selects."
+			finding.Fix.Warning = ""
+		}
+		return finding
+	},
+}

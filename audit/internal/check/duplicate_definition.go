@@ -1,0 +1,66 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var duplicateDefinition = &Check{
+	ID: "duplicate-definition", Category: result.SilentDrift,
+	Title:    "Git defines it twice",
+	Meaning:  "Git has one object twice, or one key twice in a list such as env. Only one of the two takes effect, and not always the one that would on a fresh install.",
+	Evidence: "The render has two objects with the same group, kind, namespace and name, or a keyed list has two items with the same key.",
+	Remedy:   "Keep one definition.",
+
+	ignoresWriter: true,
+	explains:      func(d *facts.Difference) bool { return d.Kind == diff.Repeated },
+	describe: func(g group) result.Finding {
+		severity, outcome := result.Low, "The last one wins."
+		if slices.ContainsFunc(g.differences, func(d *facts.Difference) bool { return !d.LiveAgreesWith(g.Target.Content) }) {
+			severity, outcome = result.Medium, "The last one should win, and the cluster does not have it."
+		}
+		return result.Finding{
+			Severity: severity,
+			Summary:  fmt.Sprintf("%s has %s more than once in Git. %s", g.subject(), g.paths(), outcome),
+			Why:      "An apply merges this list by its key, so it cannot tell the items apart: it keeps one, or loses both when one is removed. Server-side apply refuses the object.",
+			Cause:    "A list has one key twice",
+			Fix:      result.Fix{Text: "Keep one of the items in Git, then sync.", Warning: "The sync that removes the duplicate may remove both items. Sync a second time if it does."},
+		}
+	},
+	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+		var findings []result.Finding
+		for _, r := range app.Resources {
+			if r.Target != nil && len(r.Target.Overridden) > 0 {
+				findings = append(findings, describeRepeatedObject(r))
+			}
+		}
+		return findings
+	},
+}
+
+func describeRepeatedObject(r *facts.Resource) result.Finding {
+	severity, files := result.Low, []string{}
+	for _, loser := range r.Target.Overridden {
+		if !diff.Equal(loser.Content, r.Target.Content) {
+			severity = result.Medium
+		}
+		if loser.File != "" {
+			files = append(files, loser.File)
+		}
+	}
+	outcome := "The last one wins."
+	if r.Target.File != "" && len(files) > 0 {
+		outcome = fmt.Sprintf("The last one, in %s, wins over %s.", r.Target.File, enumerate(files, 3))
+	}
+	return result.Finding{
+		Severity: severity, Resource: resourceOf(r),
+		Summary: fmt.Sprintf("Git defines %s %s %d times. %s", r.Key.Kind, r.Key.Name, len(r.Target.Overridden)+1, outcome),
+		Why:     "Argo CD keeps the last definition, adds a RepeatedResourceWarning and can stay Synced. A change to the others never arrives.",
+		Cause:   "An object is defined twice",
+		Fix:     result.Fix{Text: "Keep one definition. If one source overrides another on purpose, waive this finding."},
+	}
+}

@@ -1,0 +1,40 @@
+package check
+
+import (
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+var expiredJob = &Check{
+	ID: "expired-job", Category: result.Stuck,
+	Title:    "A Job deletes itself",
+	Meaning:  "A plain Job has ttlSecondsAfterFinished, so it is gone soon after each sync and Argo CD finds it Missing. With selfHeal it runs again and again.",
+	Evidence: "The Job is in Git with a time to live, Argo CD has applied it, and it is not in the cluster.",
+	Remedy:   "Make the Job a hook, or drop its time to live.",
+
+	explains: func(d *facts.Difference) bool {
+		r := d.Resource
+		return showing(d) && r.Live == nil && r.Key.Group == "batch" && r.Key.Kind == "Job" &&
+			kube.Get(r.Target.Content, "spec", "ttlSecondsAfterFinished") != nil && d.Arrived()
+	},
+	describe: func(g group) result.Finding {
+		finding := result.Finding{
+			Severity: result.Low,
+			Summary:  g.subject() + " is deleted when it ends, by its ttlSecondsAfterFinished, so it is Missing after every sync.",
+			Why:      "Argo CD expects every plain object in Git to stay in the cluster.",
+			Cause:    "A Job with a time to live is not a hook",
+			Fix: result.Fix{
+				Text: "Make it a hook, which Argo CD runs in each sync and does not compare. Or drop ttlSecondsAfterFinished to run it once.",
+				Snippets: fix.Nested("On the Job", kube.Content{
+					kube.ArgoCDPrefix + "hook": "Sync", kube.ArgoCDPrefix + "hook-delete-policy": "BeforeHookCreation",
+				}, "metadata", "annotations"),
+			},
+		}
+		if automation := g.App.AutoSync(); automation != nil && automation.SelfHeal {
+			finding.Severity, finding.Why = result.Medium, finding.Why+" With selfHeal it creates the Job again, so the Job runs in a loop."
+		}
+		return finding
+	},
+}

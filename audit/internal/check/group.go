@@ -1,0 +1,179 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+// group is the differences of one resource that share a check, a rule and a writer: one finding.
+type group struct {
+	*facts.Resource
+	check       *Check
+	rule        *argocd.Rule
+	writer      *facts.Writer
+	differences []*facts.Difference
+}
+
+func (g group) first() *facts.Difference { return g.differences[0] }
+
+func (g group) writerName() string {
+	if g.writer == nil {
+		return ""
+	}
+	return g.writer.Name
+}
+
+func (g group) plain() []diff.Difference {
+	plain := make([]diff.Difference, len(g.differences))
+	for i, d := range g.differences {
+		plain[i] = d.Difference
+	}
+	return plain
+}
+
+// severity ranks the group as a change made outside Git.
+func (g group) severity() result.Severity {
+	severity := result.Info
+	for _, d := range g.differences {
+		severity = higher(severity, d.Severity())
+	}
+	return severity
+}
+
+// commit is the newest that is behind one of the differences.
+func (g group) commit() *result.Commit {
+	var newest *result.Commit
+	for _, d := range g.differences {
+		if commit := d.Commit(); commit != nil && (newest == nil || commit.Time.After(newest.Time)) {
+			newest = commit
+		}
+	}
+	return newest
+}
+
+// undo is the patch that sets live back to Git.
+func (g group) undo() []result.Snippet {
+	var keep []diff.Difference
+	for _, d := range g.Differences {
+		if !slices.Contains(g.differences, d) && d.Trivia == diff.Substantive {
+			keep = append(keep, d.Difference)
+		}
+	}
+	return fix.Undo("Set it back to Git, in "+g.App.Cluster.Name, g.Key, g.plain(), keep)
+}
+
+// undoOrDeclare offers both ways out of a change made in the cluster.
+func (g group) undoOrDeclare() []result.Snippet {
+	return append(g.undo(), fix.LiveLines("Or declare it in Git", g.plain())...)
+}
+
+func (g group) deleteCommand() result.Snippet {
+	return fix.Kubectl("Delete it, in "+g.App.Cluster.Name, "delete", g.Key)
+}
+
+func syncCommand(app *facts.Application, arguments ...string) result.Snippet {
+	return fix.ArgoCD("Sync", "sync", app.ID(), arguments...)
+}
+
+// subject names the resource within its Application.
+func (g group) subject() string { return g.Key.Kind + " " + g.Key.Name }
+
+// paths names the fields, without the part that every pod template shares.
+func (g group) paths() string {
+	var paths []string
+	for _, d := range g.differences {
+		paths = append(paths, shortPath(d))
+	}
+	return enumerate(paths, 2)
+}
+
+func shortPath(d *facts.Difference) string {
+	path := d.Path.String()
+	if _, inPod, found := strings.Cut(path, "template.spec."); found {
+		return inPod
+	}
+	return path
+}
+
+// change says what differs, with the values where there is one field.
+func (g group) change() string {
+	d := g.first()
+	switch {
+	case d.IsWhole() && d.Live() == nil:
+		return g.subject() + " is in Git and not in the cluster"
+	case d.IsWhole():
+		return g.subject() + " is in the cluster and not in Git"
+	case len(g.differences) > 1:
+		return fmt.Sprintf("%s differs from Git in %s", g.subject(), g.paths())
+	case d.Kind == diff.OnlyLive:
+		return fmt.Sprintf("%s has %s, which is not in Git", g.subject(), g.paths())
+	case d.Kind == diff.OnlyGit:
+		return fmt.Sprintf("%s lacks %s, which is in Git", g.subject(), g.paths())
+	case d.Kind == diff.Reordered:
+		return fmt.Sprintf("%s has %s in another order than Git", g.subject(), g.paths())
+	case fix.Brief(d.Live()) == fix.Brief(d.Git()):
+		return fmt.Sprintf("%s has another value than Git for %s", g.subject(), g.paths())
+	}
+	return fmt.Sprintf("%s has %s = %s where Git has %s", g.subject(), g.paths(), fix.Brief(d.Live()), fix.Brief(d.Git()))
+}
+
+// wrote is a sentence on the writer or, with none, on what else could have made the change.
+func (g group) wrote() string {
+	mutators := g.Mutators()
+	scaler, scaled := g.Autoscaler()
+	switch {
+	case g.writer != nil && g.writer.Subresource == "scale":
+		return g.writer.Name + " scaled it."
+	case g.writer != nil:
+		return g.writer.Name + " wrote it."
+	case scaled && g.first().Autoscaled():
+		return fmt.Sprintf("%s %s scales it.", scaler.Kind, scaler.Name)
+	case g.first().Path.Under("spec", "replicas") && g.first().Live() == int64(0):
+		return "No field manager owns it, as after kubectl scale --replicas=0."
+	case g.first().Live() == nil:
+		return "A removal leaves no writer's name behind."
+	case len(mutators) > 0:
+		return "No writer is recorded, and admission may have made it: " + enumerate(mutators, 5) + "."
+	case len(g.Managers) == 0:
+		return "The snapshot has no managedFields, so the writer is unknown."
+	}
+	return "No writer is recorded."
+}
+
+// culprit names the writer for a headline.
+func (g group) culprit() string {
+	if mutators := g.Mutators(); g.writer == nil && len(mutators) > 0 && g.first().Live() != nil && !g.first().Path.Under("spec", "replicas") {
+		return enumerate(mutators, 2)
+	}
+	if g.writer == nil {
+		return "an unknown writer"
+	}
+	return g.writer.Name
+}
+
+// stake is a sentence on what the change touches, or "".
+func (g group) stake() string {
+	severity := g.severity()
+	for _, d := range g.differences {
+		if stake := d.Stake(); stake.What != "" && stake.Severity == severity {
+			return " It concerns " + stake.What + "."
+		}
+	}
+	return ""
+}
+
+// ruleEntry names what covers the differences, and where that is defined.
+func (g group) ruleEntry() string {
+	cover := g.first().Covers[0]
+	if cover.ByManager {
+		return fmt.Sprintf("the ignore rule for the manager %s (%s)", cover.Entry, cover.Rule.DefinedIn)
+	}
+	return fmt.Sprintf("the ignore rule %s (%s)", cover.Entry, cover.Rule.DefinedIn)
+}

@@ -1,0 +1,55 @@
+package check
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/triage"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var leftoverField = &Check{
+	ID: "leftover-field", Category: result.SilentDrift,
+	Title:    "Left over from before",
+	Meaning:  "Git has dropped the field, or another deployer set it before Argo CD adopted the object, and it is still live.",
+	Evidence: "The field is only in the cluster, and its manager is another deployer, the object's creator or Argo CD itself, or an earlier revision has it.",
+	Remedy:   "Remove the field once by hand, or declare it in Git.",
+
+	explains: func(d *facts.Difference) bool {
+		r := d.Resource
+		switch {
+		case !unseenAddition(d) || d.KnownJob():
+			return false
+		case d.Writer != nil:
+			creator := r.Creator()
+			return d.Writer.Class == triage.Deployer ||
+				(creator != nil && creator.Name == d.Writer.Name && d.Writer.Time.Sub(r.Created()).Abs() <= time.Second && !d.ByController())
+		}
+		// Admission's additions inside a list that Argo CD applies whole seem to be Argo CD's own.
+		return d.LiveWasInGit() || (d.OwnedByArgoCD() && (len(r.Mutators()) == 0 || d.Path.UpTo(diff.Step.AppliedWhole) == nil && d.Path.Under("data")))
+	},
+	describe: func(g group) result.Finding {
+		finding := result.Finding{
+			Severity: higher(result.Low, g.severity()),
+			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD never removes it.", g.change(), g.writerName()),
+			Why:      "A sync removes only what Argo CD's own record of its last apply has, and this field is not in it.",
+			Cause:    "Fields left behind by " + g.writerName(),
+			Fix: result.Fix{
+				Text:     "Remove the field with the patch, or declare it in Git.",
+				Warning:  "A sync with Replace=true would remove it too, along with every other field that only the cluster has.",
+				Snippets: g.undoOrDeclare(),
+			},
+		}
+		if g.writer == nil {
+			finding.Commit, finding.Cause = g.commit(), "Fields that Git dropped are still live"
+			finding.Summary = fmt.Sprintf("%s still has %s, which Git dropped%s.", g.subject(), g.paths(), inCommit(finding.Commit))
+		}
+		if g.Key.Kind == "Secret" && g.first().Path.Under("data") {
+			finding.Severity = higher(finding.Severity, result.Medium)
+			finding.Why += " The server turns stringData into data, so a key that leaves stringData is never removed; use data to avoid that."
+		}
+		return finding
+	},
+}

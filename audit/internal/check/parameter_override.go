@@ -1,0 +1,84 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+var parameterOverride = &Check{
+	ID: "parameter-override", Category: result.SilentDrift,
+	Title:    "An override that is in no repository",
+	Meaning:  "A Helm or Kustomize override was put on the Application through Argo CD's web page or command line. It beats the values in Git, and Argo CD stays Synced.",
+	Evidence: "argocd-server owns the override in the Application's managedFields, and the Application's last-applied lacks it.",
+	Remedy:   "Move the override to Git, and unset it.",
+
+	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+		if !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd-server"`)) && !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd"`)) {
+			return nil
+		}
+		finding := result.Finding{
+			Severity: result.Medium, Resource: Named(app.Object.Key),
+			Why:   "Argo CD renders with the override, so the cluster equals its render and it says Synced. A change to the same value in Git has no effect.",
+			Cause: "Overrides set through Argo CD's web page or command line",
+			Fix: result.Fix{
+				Text:    "Put the value in Git, in the values file, the kustomization or .argocd-source.yaml. Then remove the override.",
+				Warning: "Removing the override first deploys Git's value.",
+			},
+		}
+		var names []string
+		var overrides []diff.Difference
+		for d, manager := range overridesOf(app.Object.Content()) {
+			name := d.Path.String()[strings.Index(d.Path.String(), ".")+1:]
+			names, overrides, finding.Writer = append(names, name), append(overrides, d), manager.Name
+			finding.Fields = append(finding.Fields, fieldOf(&facts.Difference{Difference: d, Resource: &facts.Resource{}, Owners: []diff.Manager{manager}}))
+			if containsAny(strings.ToLower(name), "image", "tag") {
+				finding.Severity = result.High
+			}
+		}
+		if len(names) == 0 {
+			return nil
+		}
+		finding.Summary = fmt.Sprintf("The Application overrides %s, set through %s and in no repository.", enumerate(names, 5), finding.Writer)
+		finding.Fix.Snippets = fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)
+		return []result.Finding{finding}
+	},
+}
+
+var overrideFields = map[string][]string{
+	"helm":      {"parameters", "fileParameters", "values", "valuesObject"},
+	"kustomize": {"images", "replicas", "namePrefix", "nameSuffix", "namespace", "commonLabels", "commonAnnotations", "patches"},
+}
+
+// overridesOf yields the overrides that argocd-server wrote, as differences from the Application without them.
+func overridesOf(application kube.Content) iter.Seq2[diff.Difference, diff.Manager] {
+	declared := kube.Content{"spec": runtime.DeepCopyJSONValue(application["spec"])}
+	for _, source := range append(kube.List(declared, "spec", "sources"), kube.Get(declared, "spec", "source")) {
+		for tool, fields := range overrideFields {
+			for _, field := range fields {
+				delete(kube.Map(source, tool), field)
+			}
+		}
+	}
+	applied, managers := kube.LastApplied(application), diff.Managers(application)
+	return func(yield func(diff.Difference, diff.Manager) bool) {
+		for _, d := range diff.Compare(declared, kube.Content{"spec": application["spec"]}, nil) {
+			writer := slices.IndexFunc(managers, func(m diff.Manager) bool {
+				return (m.Name == "argocd-server" || m.Name == "argocd") && m.Owns(d.Path)
+			})
+			if writer >= 0 && d.Trivia == diff.Substantive && !d.LiveAgreesWith(applied) && !yield(d, managers[writer]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+// settling is how long after a write a live run gives Argo CD to notice it.
+const settling = 2 * time.Minute
+
+var pendingSync = &Check{
+	ID: "pending-sync", Category: result.Other,
+	Title:    "Waiting for a sync",
+	Meaning:  "Argo CD shows the difference, and a sync would end it. A change from Git is info for a day, low for a week, then medium. A change made in the cluster is ranked as drift.",
+	Evidence: "Argo CD says OutOfSync, and no other check explains why a sync would fail to fix it.",
+	Remedy:   "Sync. The finding says why auto-sync has not.",
+
+	explains: func(d *facts.Difference) bool {
+		app := d.Resource.App
+		justWritten := app.Live && app.Frozen() == "" && d.Writer != nil && !d.IsWhole() && app.Now.Sub(d.Writer.Time) < settling &&
+			!d.Writer.Time.Before(app.Status.ReconciledAt)
+		return showing(d) || (d.Shown && (justWritten || app.Status.Operation.Running() && app.Frozen() == ""))
+	},
+	describe: func(g group) result.Finding {
+		finding := result.Finding{
+			Why:          whyNotSynced(g),
+			SyncWouldFix: refusal(g.Resource) == "",
+			Fix:          result.Fix{Text: "Sync the Application.", Snippets: []result.Snippet{syncCommand(g.App)}},
+		}
+		if g.Role == facts.Extraneous {
+			finding.Fix = result.Fix{Text: "Sync with pruning.", Warning: deletionWarning(g.Key), Snippets: []result.Snippet{syncCommand(g.App, "--prune")}}
+		}
+		if slices.ContainsFunc(g.differences, changedInCluster) {
+			finding.Severity, finding.Cause = higher(result.Low, g.severity()), "Changes by "+g.culprit()+" wait for a sync"
+			finding.Summary = fmt.Sprintf("%s. It was changed in the cluster. %s%s", g.change(), g.wrote(), g.stake())
+			finding.Fix.Text = "Sync to undo it, or put it in Git first if it is wanted."
+		} else {
+			finding.Commit, finding.Cause = g.commit(), "Changes in Git wait for a sync"
+			finding.Severity = waitingSeverity(g.App, finding.Commit)
+			finding.Summary = fmt.Sprintf("%s. Git changed%s, and has not been synced.", g.change(), inCommit(finding.Commit))
+		}
+		if attempt := g.App.Status.Operation; attempt.Running() && g.App.Now.Sub(attempt.StartedAt) < hungAfter && g.writer == nil {
+			finding.Severity = result.Info
+		}
+		return finding
+	},
+}
+
+func changedInCluster(d *facts.Difference) bool {
+	r := d.Resource
+	switch {
+	case d.IsWhole():
+		return r.Role == facts.Compared && d.Arrived()
+	case d.Arrived():
+		return true
+	}
+	// Both sides may have changed. An object that Argo CD has yet to adopt is all someone else's.
+	return d.Writer != nil && r.AppliedByArgoCD() && d.Writer.Time.Sub(r.Created()).Abs() > time.Second && !d.LiveIsAsApplied() && !d.LiveWasInGit()
+}
+
+// waitingSeverity counts from the commit, or from the latest sync where the commit is older or unknown.
+func waitingSeverity(app *facts.Application, commit *result.Commit) result.Severity {
+	since := app.Now
+	if commit != nil {
+		since = commit.Time
+	}
+	for _, sync := range app.Status.History {
+		if sync.DeployedAt.After(since) {
+			since = sync.DeployedAt
+		}
+	}
+	if created := app.Metadata.CreationTimestamp; created.After(since) {
+		since = created
+	}
+	switch waited := app.Now.Sub(since); {
+	case waited > 7*24*time.Hour:
+		return result.Medium
+	case waited > 24*time.Hour:
+		return result.Low
+	}
+	return result.Info
+}
+
+func whyNotSynced(g group) string {
+	app, automation := g.App, g.App.AutoSync()
+	switch {
+	case app.Status.Operation.Running():
+		return "A sync is in progress."
+	case refusal(g.Resource) != "":
+		return "The sync of this object fails on another field."
+	case app.Status.Operation.Failed() && g.SameAsAttempted():
+		return "The latest sync failed before it got this far." + retryNote(app)
+	case automation == nil:
+		return "Auto-sync is off, so nothing happens until someone syncs."
+	case app.Frozen() != "":
+		return "Auto-sync does not run: " + app.Frozen() + "."
+	case !app.Metadata.DeletionTimestamp.IsZero():
+		return "The Application is being deleted."
+	case app.WindowClosed():
+		return "A sync window of the project " + app.Spec.Project + " holds auto-sync back."
+	case !automation.SelfHeal && app.SyncedThisRevision():
+		return "Auto-sync has synced this revision already, and selfHeal is off."
+	}
+	return "Auto-sync should act shortly."
+}

@@ -1,0 +1,35 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var ruleNotRespected = &Check{
+	ID: "rule-not-respected", Category: result.MisleadingRule,
+	Title:    "The next sync will overwrite an ignored value",
+	Meaning:  "An ignore rule hides a controller's value, but syncs do not respect the rule. Any sync of the object sets the field back to Git's.",
+	Evidence: "A rule covers a field that Git sets and a controller has changed, and the Application lacks RespectIgnoreDifferences=true.",
+	Remedy:   "Drop the field from Git, or add the sync option RespectIgnoreDifferences=true.",
+
+	explains: func(d *facts.Difference) bool {
+		return len(d.Covers) > 0 && d.ByController() && d.Resource.View.Effect(d.Difference, d.Covers) != argocd.Keeps
+	},
+	describe: func(g group) result.Finding {
+		return result.Finding{
+			Severity: higher(result.Low, lower(g.severity(), ignoredSeverity(g))),
+			Summary:  fmt.Sprintf("%s. %s The next sync will set it back.", g.change(), g.wrote()),
+			Why:      fmt.Sprintf("%s only hides the difference. Without %s, a sync applies Git's value all the same.", capitalise(g.ruleEntry()), argocd.RespectOption),
+			Cause:    "Syncs overwrite what " + g.culprit() + " writes under an ignore rule",
+			Fix: result.Fix{
+				Text:     "Make syncs respect the rule, or drop the field from Git so that the controller alone sets it.",
+				Warning:  dropWarning(g),
+				Snippets: fix.SyncOption(argocd.RespectOption),
+			},
+		}
+	},
+}

@@ -1,0 +1,51 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var ruleRemovalHazard = &Check{
+	ID: "rule-removal-hazard", Category: result.MisleadingRule,
+	Title:    "Narrowing the rule would delete a value",
+	Meaning:  "A sync that respected an ignore rule copied a value that only the cluster has into last-applied. If the rule is narrowed or removed, the next sync deletes that value: replicas fall to 1.",
+	Evidence: "A pointer or jq expression covers a field that Git lacks, a controller wrote it, and last-applied has it.",
+	Remedy:   "Take the field out of last-applied, or declare it in Git, before you change the rule.",
+
+	explains: func(d *facts.Difference) bool {
+		view := d.Resource.View
+		return d.Kind == diff.OnlyLive && len(d.Covers) > 0 && !d.Covers[0].ByManager && !d.ByPerson() &&
+			!view.AppliesServerSide() && d.ValueIn(view.LastApplied) != nil &&
+			(d.ByController() || d.HiddenOrigin() != facts.InGit)
+	},
+	describe: func(g group) result.Finding {
+		outcome, severity := "delete it", result.Low
+		if g.first().Path.Under("spec", "replicas") {
+			outcome, severity = "scale it to 1", result.Medium
+		}
+		finding := result.Finding{
+			Severity: severity,
+			Summary:  fmt.Sprintf("%s has %s in last-applied and not in Git. Without the ignore rule, the next sync would %s.", g.subject(), g.paths(), outcome),
+			Why: fmt.Sprintf("With %s, a sync applies the live value of what %s covers, and so records it in last-applied. "+
+				"Once nothing covers it, Argo CD takes it for a field that was removed from Git. A rule by manager does not prevent that.", argocd.RespectOption, g.ruleEntry()),
+			Cause: "Live values were copied into last-applied under " + g.rule.DefinedIn,
+			Fix: result.Fix{
+				Text: "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. take the field out of last-applied; " +
+					"4. switch auto-sync on again. Until you want to change the rule, nothing needs doing.",
+				Warning:  fmt.Sprintf("Do not change the rule, or drop %s, first: the next sync would %s.", argocd.RespectOption, outcome),
+				Snippets: []result.Snippet{fix.Kubectl("Step 3: delete the field in the editor that this opens", "apply edit-last-applied", g.Key, "--field-manager=argocd-controller")},
+			},
+		}
+		if !g.App.RespectsIgnoreRules() {
+			finding.Severity = higher(finding.Severity, result.Medium)
+			finding.Summary = fmt.Sprintf("%s has %s in last-applied and not in Git, and syncs do not respect the ignore rule: the next one will %s.", g.subject(), g.paths(), outcome)
+			finding.Fix.Text, finding.Fix.Warning = "Take the field out of last-applied before the next sync.", ""
+		}
+		return finding
+	},
+}

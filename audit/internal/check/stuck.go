@@ -1,0 +1,32 @@
+package check
+
+import (
+	"cmp"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+)
+
+// showing reports whether Argo CD shows the difference now, as far as its status tells.
+func showing(d *facts.Difference) bool {
+	says := d.Resource.Says()
+	return d.Shown && says != argocd.Synced && says != argocd.Unknown && !d.Resource.RenderedDifferently()
+}
+
+// refusal gives the reason for which the latest sync could not apply the object as Git has it now, or "".
+func refusal(r *facts.Resource) string {
+	attempt := r.App.Status.Operation
+	outcome := attempt.ResultFor(r.Key)
+	if (!attempt.Failed() && !attempt.Retrying()) || outcome.Status != "SyncFailed" || !r.SameAsAttempted() {
+		return ""
+	}
+	return cmp.Or(outcome.Message, attempt.Message)
+}
+
+// dropWarning says what dropping a field from Git does to the live value.
+func dropWarning(g group) string {
+	if g.first().Path.Under("spec", "replicas") {
+		return "The first sync after replicas leaves Git scales the workload to 1, until the autoscaler acts. Take it out of last-applied first."
+	}
+	return "The first sync after a field leaves Git removes its live value, until the controller writes it again."
+}

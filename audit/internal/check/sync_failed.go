@@ -1,0 +1,77 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var syncFailed = &Check{
+	ID: "sync-failed", Category: result.Stuck,
+	Title:    "The sync was refused",
+	Meaning:  "The cluster refuses what Git has: it is too large for last-applied, denied by admission, of a kind or in a namespace that does not exist, or invalid. Or a hook failed.",
+	Evidence: "The latest sync failed on the object as Git has it now, or the cluster does not serve its kind.",
+	Remedy:   "It depends on the cause, which the finding gives in plain words with its own fix.",
+
+	ignoresWriter: true,
+	explains: func(d *facts.Difference) bool {
+		r := d.Resource
+		return d.Shown && r.Role == facts.Compared && r.Says() != argocd.Synced &&
+			(refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains) || r.KindNotServed() && showing(d))
+	},
+	describe: func(g group) result.Finding {
+		message := refusal(g.Resource)
+		cause := causeOf(message, g.Resource)
+		finding := result.Finding{
+			Severity: result.Medium,
+			Summary:  fmt.Sprintf("%s cannot be applied: %s.", g.subject(), cause.words),
+			Why:      "No sync can succeed until the cluster serves the kind.",
+			Cause:    "Syncs fail: " + cause.words,
+			Fix:      cause.fix,
+		}
+		if message != "" {
+			finding.Why = "The latest sync failed with " + quote(message) + retryNote(g.App)
+		}
+		return finding
+	},
+	inspect: inspectFailedSync,
+}
+
+func retryNote(app *facts.Application) string {
+	if app.AutoSync() == nil || app.Status.Operation.Running() {
+		return ""
+	}
+	return " Auto-sync does not try a failed revision again, even with selfHeal."
+}
+
+// inspectFailedSync covers a sync that failed on no compared object: on a hook, or as a whole.
+func inspectFailedSync(app *facts.Application, found []result.Finding) []result.Finding {
+	attempt := app.Status.Operation
+	explained := slices.ContainsFunc(found, func(f result.Finding) bool {
+		return f.Check == "sync-failed" || f.Check == immutableField.ID || f.Check == pruneBlocked.ID
+	})
+	if !attempt.Failed() || explained || app.Status.Verdict() != argocd.OutOfSync || len(app.Resources) == 0 {
+		return nil
+	}
+	involved := func(r *facts.Resource) bool { return r.Role == facts.Hook || r.Shown() }
+	if slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && !r.SameAsAttempted() }) {
+		return nil
+	}
+	finding := result.Finding{
+		Severity: result.Medium,
+		Summary:  "The latest sync failed, and the Application is not getting its changes.",
+		Why:      "It ended with " + quote(attempt.Message) + retryNote(app),
+		Cause:    "Syncs fail",
+		Fix:      result.Fix{Text: "Fix what the message names, then sync.", Snippets: []result.Snippet{syncCommand(app)}},
+	}
+	for _, step := range attempt.Result.Resources {
+		if step.HookType != "" && (step.HookPhase == "Failed" || step.HookPhase == "Error") {
+			finding.Resource, finding.Cause = Named(step.Key), "A hook fails"
+			finding.Summary = fmt.Sprintf("The %s hook %s %s failed with %s, so the sync stopped.", step.HookType, step.Kind, step.Name, quote(step.Message))
+		}
+	}
+	return []result.Finding{finding}
+}

@@ -1,0 +1,67 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// failureCause is a refusal in plain words, with its own fix.
+type failureCause struct {
+	words string
+	fix   result.Fix
+}
+
+var (
+	deniedBy         = regexp.MustCompile(`(admission webhook "[^"]+"|ValidatingAdmissionPolicy '[^']+')`)
+	missingNamespace = regexp.MustCompile(`namespaces "([^"]+)" not found`)
+)
+
+func causeOf(message string, r *facts.Resource) failureCause {
+	cause := func(words, text string, snippets ...result.Snippet) failureCause {
+		return failureCause{words, result.Fix{Text: text, Snippets: snippets}}
+	}
+	switch {
+	case message == "" || containsAny(message, "could not find", "no matches for kind", "failed to discover server resources"):
+		return cause(fmt.Sprintf("the cluster does not serve %s at %s", r.Key.GroupKind(), r.Target.Version),
+			"Install the CRD, or correct the apiVersion. If an earlier wave of the same sync installs it, skip the dry run.",
+			fix.Annotation("On the manifest", "sync-options", "SkipDryRunOnMissingResource=true")...)
+	case strings.Contains(message, "262144"):
+		return cause("it is too large for the last-applied annotation",
+			"Use ServerSideApply=true, which needs no such annotation.", fix.Annotation("On the manifest", "sync-options", "ServerSideApply=true")...)
+	case missingNamespace.MatchString(message):
+		return cause("the namespace "+missingNamespace.FindStringSubmatch(message)[1]+" does not exist",
+			"Commit a Namespace manifest or, for the destination's namespace, add CreateNamespace=true.", fix.SyncOption("CreateNamespace=true")...)
+	case strings.Contains(message, "failed calling webhook"):
+		return cause("an admission webhook does not answer", "Repair the webhook's service, or remove its configuration if it is no longer installed. Then sync.")
+	case deniedBy.MatchString(message):
+		return cause(deniedBy.FindString(message)+" denies it", "Change the manifest so that it passes, or have the policy make an exception.")
+	case strings.Contains(message, "not permitted in project"):
+		return cause("the project does not permit it", "Allow its kind and namespace in the AppProject "+r.App.Spec.Project+", or take it out of Git.")
+	case strings.Contains(message, "exceeded quota"):
+		return cause("it exceeds a quota", "Raise the namespace's ResourceQuota, or ask for less.")
+	case containsAny(message, "may not be specified when", "may not specify more than", "may not have more than", "mutually exclusive"):
+		return exclusiveFields(message, r)
+	case containsAny(message, "unknown field", "field not declared in schema"):
+		return cause("it has a field that the server does not know", "Correct the field's name or indentation in Git.")
+	case containsAny(message, "cannot patch", "cannot create", "cannot get", "cannot update", "attempting to grant"):
+		return cause("Argo CD lacks the permission", "Grant the permission to Argo CD's service account in the destination.")
+	}
+	return cause("the API server refuses it", "Correct what the message names in Git, then sync.")
+}
+
+func exclusiveFields(message string, r *facts.Resource) failureCause {
+	cause := failureCause{"a field that is only in the cluster rules out one that Git sets", result.Fix{
+		Text: "Clear the old field once, in the same patch that sets the new one. Or sync once with Replace=true, which also drops every other field that only the cluster has.",
+	}}
+	if strategy := kube.Map(r.Target.Content, "spec", "strategy"); strategy != nil && strings.Contains(message, "spec.strategy") {
+		patch := `[{"op":"replace","path":"/spec/strategy","value":` + string(encode(strategy)) + `}]`
+		cause.fix.Snippets = []result.Snippet{fix.Kubectl("Clear rollingUpdate", "patch", r.Key, "--type=json", "--patch", patch)}
+	}
+	return cause
+}

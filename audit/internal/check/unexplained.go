@@ -1,0 +1,50 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var unexplained = &Check{
+	ID: "unexplained", Category: result.Other,
+	Title:    "A difference that no check explains",
+	Meaning:  "Git and the cluster differ, or Argo CD says that they do, and driftaudit cannot say why. It is reported so that nothing is hidden.",
+	Evidence: "No other check fits.",
+	Remedy:   "Look at Argo CD's own diff after a hard refresh.",
+
+	explains: func(*facts.Difference) bool { return true },
+	describe: func(g group) result.Finding {
+		return result.Finding{
+			Severity: higher(result.Low, g.severity()),
+			Summary:  fmt.Sprintf("%s. %s%s", g.change(), g.wrote(), g.stake()),
+			Why:      "Argo CD should show this difference and does not. No known cause fits.",
+			Cause:    "Differences that Argo CD does not show, for no known reason",
+			Fix:      result.Fix{Text: "Refresh hard. If Argo CD then shows it, sync.", Snippets: []result.Snippet{hardDiff(g.App)}},
+		}
+	},
+	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+		var findings []result.Finding
+		for _, r := range app.Resources {
+			quiet := !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
+			if quiet && r.Role == facts.Compared && r.Says() == argocd.OutOfSync && app.HasFreshVerdict() && app.Render != nil && !r.Incomplete && len(r.Rivals()) == 0 {
+				findings = append(findings, result.Finding{
+					Severity: result.Low, Resource: resourceOf(r),
+					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),
+					Why:     "Its verdict may be a moment old, or its render may differ from ours.",
+					Cause:   "OutOfSync for no known reason",
+					Fix:     result.Fix{Text: "Look at Argo CD's own diff.", Snippets: []result.Snippet{hardDiff(app)}},
+				})
+			}
+		}
+		return findings
+	},
+}
+
+func hardDiff(app *facts.Application) result.Snippet {
+	return fix.ArgoCD("Argo CD's diff", "diff", app.ID(), "--hard-refresh")
+}

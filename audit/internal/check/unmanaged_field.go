@@ -1,0 +1,41 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/result"
+)
+
+var unmanagedField = &Check{
+	ID: "unmanaged-field", Category: result.SilentDrift,
+	Title:    "Added or changed outside Git",
+	Meaning:  "The cluster has a field that Git lacks and that is no default, or a default was changed. Argo CD stays Synced, and no sync removes it.",
+	Evidence: "The field is only in the cluster, and its value is not the server's default. managedFields names the writer; where it names none, the finding lists the admission webhooks and policies that match.",
+	Remedy:   "Remove the field, or declare it in Git.",
+
+	explains: unseenAddition,
+	describe: func(g group) result.Finding {
+		finding := result.Finding{
+			Severity:     g.severity(),
+			Summary:      fmt.Sprintf("%s. %s%s", g.change(), g.wrote(), g.stake()),
+			Why:          "Argo CD compares only the fields that it applies. It does not see one that was added, and no sync removes it.",
+			Cause:        "Fields added outside Git by " + g.culprit(),
+			SyncWouldFix: g.View.Effect(g.first().Difference, nil) == argocd.Deletes,
+			Fix:          result.Fix{Text: "Remove it with the patch, or declare it in Git if it is wanted.", Snippets: g.undoOrDeclare()},
+		}
+		switch {
+		case finding.Severity == result.Info:
+			finding.Fix = result.Fix{Text: "Nothing: this is the controller's job."}
+		case g.first().ByController() || (g.writer == nil && g.culprit() != "an unknown writer"):
+			finding.Fix.Warning = "What added it will add it again. If it is meant to, waive the finding or describe the manager in the config."
+		}
+		return finding
+	},
+}
+
+func unseenAddition(d *facts.Difference) bool {
+	return d.Kind == diff.OnlyLive && !d.IsWhole() && !d.Shown && !d.Resource.RenderedDifferently()
+}

@@ -1,0 +1,74 @@
+package facts
+
+import (
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// Gathered is what was fetched for one Application. It is archived, so its JSON names are a stored format.
+type Gathered struct {
+	// Cluster indexes the snapshot's clusters, and is -1 where no destination was looked up.
+	Cluster int `json:"cluster"`
+	// Excluded says why the Application is left out.
+	Excluded string `json:"excluded,omitempty"`
+	// OtherShard says that another shard audits it.
+	OtherShard bool `json:"otherShard,omitempty"`
+	// Failed says why nothing can be compared.
+	Failed string `json:"failed,omitempty"`
+	// Unrendered says why it can be compared only with what Argo CD last applied.
+	Unrendered string  `json:"unrendered,omitempty"`
+	Render     *Render `json:"render,omitempty"`
+	// Again is a second render of the same revisions, with the clock shifted.
+	Again   *Render  `json:"again,omitempty"`
+	History *History `json:"history,omitempty"`
+	// Heads are what the sources' targetRevisions resolve to now.
+	Heads []result.Commit `json:"heads,omitempty"`
+	// ChangedMeanwhile says that a sync or a new revision came between the render and the listing.
+	ChangedMeanwhile bool `json:"changedMeanwhile,omitempty"`
+	// Proposed is the render of a what-if Application whose sources differ.
+	Proposed *Render `json:"proposed,omitempty"`
+}
+
+// Render is an Application's objects at one set of revisions.
+type Render struct {
+	Manifests []argocd.Manifest `json:"manifests"`
+	Sources   []RenderedSource  `json:"sources,omitempty"`
+}
+
+// RenderedSource says what was rendered, and by what.
+type RenderedSource struct {
+	Revision string `json:"revision,omitempty"`
+	Digest   string `json:"digest,omitempty"`
+	Renderer string `json:"renderer,omitempty"`
+}
+
+// History holds earlier renders, newest first, cut down to the objects that were asked for.
+type History struct {
+	// Commits are those that changed what the Application renders from.
+	Commits []Version `json:"commits,omitempty"`
+	// Deployed follows status.history.
+	Deployed []Version `json:"deployed,omitempty"`
+	// Attempted is what the latest sync tried to apply.
+	Attempted *Version `json:"attempted,omitempty"`
+}
+
+// Version is one earlier render.
+type Version struct {
+	Commit     *result.Commit    `json:"commit,omitempty"`
+	DeployedAt time.Time         `json:"deployedAt,omitzero"`
+	Manifests  []argocd.Manifest `json:"manifests"`
+}
+
+// Wants is what a first comparison asked for and did not have.
+type Wants struct {
+	// History holds the objects whose earlier renders would tell something.
+	History map[kube.Key]bool
+	Again   bool
+	Heads   bool
+}
+
+// Any reports whether anything is wanted.
+func (w Wants) Any() bool { return len(w.History) > 0 || w.Again || w.Heads }

@@ -1,0 +1,122 @@
+package facts
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// stray is a live object that is in no Application's Git and that Argo CD does not track.
+type stray struct {
+	object *kube.Object
+	role   Role
+}
+
+// syncSlack allows for the clocks of Argo CD and an API server, and for times cut to seconds.
+const syncSlack = 5 * time.Second
+
+var sensitiveKinds = []schema.GroupKind{
+	{Group: "apps", Kind: "Deployment"}, {Group: "apps", Kind: "StatefulSet"}, {Group: "apps", Kind: "DaemonSet"},
+	{Group: "batch", Kind: "CronJob"}, {Kind: "Service"}, {Group: "networking.k8s.io", Kind: "Ingress"},
+	{Group: "networking.k8s.io", Kind: "NetworkPolicy"},
+	{Group: "rbac.authorization.k8s.io", Kind: "Role"}, {Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"},
+}
+
+// sortUnclaimed finds the Application that answers for each live object: the one that tracks it, the one that made it,
+// or the first that deploys to its namespace.
+func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
+	byNamespace := map[string]*Entry{}
+	for _, entry := range slices.Backward(entries) {
+		if namespace := entry.Spec.Destination.Namespace; entry.Excluded == "" && namespace != in.Settings.Namespace && namespace != "" {
+			byNamespace[namespace] = entry
+		}
+	}
+	tracking := in.Settings.Tracking
+	for object := range c.All() {
+		owner := in.byInstance[tracking.MarkOf(object).Instance]
+		switch {
+		case owner != nil && slices.Contains(entries, owner):
+			c.tracked[owner] = append(c.tracked[owner], object)
+		case c.Claimed(object.Key) || object.Owned || tracking.OtherInstallation(object) != "":
+		case appliedByArgoCD(object):
+			c.placeAbandoned(in, entries, object)
+		case byNamespace[object.Key.Namespace] != nil:
+			entry := byNamespace[object.Key.Namespace]
+			c.strays[entry] = append(c.strays[entry], stray{object, Untracked})
+		}
+	}
+}
+
+func appliedByArgoCD(object *kube.Object) bool {
+	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`))
+}
+
+// placeAbandoned goes by a mark of a former tracking method or else by who was syncing when the object was written.
+// The second is a guess, which that Application's history must confirm.
+func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kube.Object) {
+	content := object.Content()
+	mark := in.Settings.Tracking.FormerMarkOf(object)
+	if object.Key.Kind == "Namespace" || mark.NamesAnother || argocd.HookOf(content).Is() {
+		return
+	}
+	c.Ownerless = append(c.Ownerless, object)
+	if former := in.byInstance[mark.Instance]; former != nil && slices.Contains(entries, former) && !argocd.IsCRD(object.Key) {
+		c.strays[former] = append(c.strays[former], stray{object, Abandoned})
+		return
+	}
+	managers := diff.Managers(content)
+	for _, entry := range entries {
+		if slices.ContainsFunc(managers, func(m diff.Manager) bool { return argocd.IsManager(m.Name) && entry.wasSyncing(m.Time) }) {
+			c.strays[entry] = append(c.strays[entry], stray{object, PerhapsAbandoned})
+		}
+	}
+}
+
+func (e *Entry) wasSyncing(at time.Time) bool {
+	return slices.ContainsFunc(e.Status.History, func(sync argocd.Deployment) bool {
+		return !at.Before(sync.StartedAt.Add(-syncSlack)) && !at.After(sync.DeployedAt.Add(syncSlack))
+	})
+}
+
+// hasImpliedOwner follows the owners that Argo CD infers where Kubernetes records none.
+func (c *Cluster) hasImpliedOwner(object *kube.Object, content kube.Content) bool {
+	key := object.Key
+	switch key.Group + "/" + key.Kind {
+	case "/Endpoints":
+		return true
+	case "/Secret":
+		return kube.String(content, "metadata", "annotations", "kubernetes.io/service-account.name") != ""
+	case "operators.coreos.com/ClusterServiceVersion":
+		return kube.String(content, "metadata", "annotations", "olm.operatorGroup") != ""
+	case "/PersistentVolumeClaim":
+		stem := strings.TrimRight(key.Name, "0123456789")
+		return stem != key.Name && slices.ContainsFunc(c.OfKind(schema.GroupKind{Group: "apps", Kind: "StatefulSet"}), func(set *kube.Object) bool {
+			return set.Key.Namespace == key.Namespace && strings.HasSuffix(stem, "-"+set.Key.Name+"-")
+		})
+	}
+	return false
+}
+
+// madeByHand goes by the object's first writer. In a dump without writers it goes by kubectl's last-applied, and by
+// kinds that controllers do not make without an owner.
+func (r *Resource) madeByHand() bool {
+	key := r.Key
+	if key.Group == "argoproj.io" && strings.HasPrefix(key.Kind, "App") ||
+		key.Kind == "ServiceAccount" && key.Name == "default" || key.Kind == "ConfigMap" && key.Name == "kube-root-ca.crt" {
+		return false
+	}
+	if r.App.Cluster.NoManagedFields {
+		managed := r.Live.Labels["app.kubernetes.io/managed-by"] != "" || strings.HasPrefix(key.Namespace, "kube-") ||
+			r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother || key.Name == "kubernetes"
+		return !managed && (kube.LastApplied(r.Content) != nil || slices.Contains(sensitiveKinds, key.GroupKind()))
+	}
+	creator := r.Creator()
+	return creator != nil && !creator.Class.IsController()
+}
