@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -24,7 +23,7 @@ var pendingSync = &Check{
 		app := d.Resource.App
 		justWritten := app.Live && app.Frozen() == "" && d.Writer != nil && !d.IsWhole() && app.Now.Sub(d.Writer.Time) < settling &&
 			!d.Writer.Time.Before(app.Status.ReconciledAt)
-		return showing(d) || (d.Shown && (justWritten || app.Status.Operation.Running() && app.Frozen() == ""))
+		return showing(d) || (d.Shown && (justWritten || app.Unsettled || app.Status.Operation.Running() && app.Frozen() == ""))
 	},
 	describe: func(g group) result.Finding {
 		finding := result.Finding{

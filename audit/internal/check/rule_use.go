@@ -195,3 +195,6 @@ func (u *RuleUse) rewritten(replace func(entry string) (string, bool)) argocd.En
 	}
 	return entries
 }
+
+// MarkUncertain says that the rule may match resources that it has not met, so that it is not called unused.
+func (u *RuleUse) MarkUncertain() { u.uncertain = true }

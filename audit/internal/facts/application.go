@@ -17,7 +17,6 @@ const minStaleAge = 30 * time.Minute
 type Application struct {
 	*Entry
 	*Installation
-	// Cluster is nil where the destination was not looked up.
 	Cluster *Cluster
 	// OwnRules are in the Application; AllRules adds those of argocd-cm.
 	OwnRules, AllRules []*argocd.Rule
@@ -37,14 +36,12 @@ func (in *Installation) Examine(entry *Entry) *Application {
 	for _, verdict := range entry.Status.Resources {
 		a.verdicts[verdict.Key] = verdict
 	}
-	if entry.Gathered.Cluster >= 0 {
-		a.Cluster = in.Clusters[entry.Gathered.Cluster]
-	}
+	a.Cluster = in.Clusters[entry.Cluster]
 	switch {
 	case entry.Excluded != "" || entry.OtherShard || entry.Failed != "":
 		return a
 	case entry.ChangedMeanwhile:
-		a.AddGap(kube.Key{}, "it was synced, or its revision changed, while the cluster was being read")
+		a.AddGap(kube.Key{}, "it was synced to another revision, or deleted, while the cluster was being read")
 		return a
 	case entry.Render == nil:
 		a.AddGap(kube.Key{}, entry.Unrendered+"; it was compared with what Argo CD last applied, not with Git")
@@ -74,7 +71,7 @@ func (a *Application) Frozen() string {
 	switch {
 	case a.SkipsReconcile():
 		return "the annotation argocd.argoproj.io/skip-reconcile on the Application has frozen its status"
-	case a.Cluster != nil && a.Cluster.SkipReconcile:
+	case a.Cluster.SkipReconcile:
 		return "the annotation argocd.argoproj.io/skip-reconcile on the cluster's Secret has frozen its status"
 	case a.Settings.PollEvery > 0 && !a.Status.ReconciledAt.IsZero() && age > max(10*a.Settings.PollEvery, minStaleAge):
 		return fmt.Sprintf("the controller last compared it at %s, and should do so every %s", Stamp(a.Status.ReconciledAt), a.Settings.PollEvery)
@@ -84,7 +81,7 @@ func (a *Application) Frozen() string {
 
 // HasFreshVerdict reports whether Argo CD's status describes the same Git and cluster that we see.
 func (a *Application) HasFreshVerdict() bool {
-	return a.Status.Verdict() != argocd.Unknown && a.Frozen() == "" && !a.Status.Operation.Running()
+	return a.Status.Verdict() != argocd.Unknown && a.Frozen() == "" && !a.Status.Operation.Running() && !a.Unsettled
 }
 
 // SyncedThisRevision reports whether the latest sync was of the revisions and sources that are compared.

@@ -104,7 +104,7 @@ func (d *Difference) findOwners() {
 // settle lets Argo CD's verdict decide what the model leaves open. Where it says OutOfSync, noise that it sees is a
 // cause after all; and if nothing else explains the verdict, so is the likeliest of what it perhaps sees.
 func (r *Resource) settle() {
-	if r.Role != Compared || r.Says() != argocd.OutOfSync || !r.App.HasFreshVerdict() {
+	if r.Role != Compared || r.Says() != argocd.OutOfSync || r.App.Frozen() != "" {
 		return
 	}
 	show := func(picks func(*Difference) bool) bool {
@@ -115,7 +115,7 @@ func (r *Resource) settle() {
 		}
 		return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Shown })
 	}
-	if show(func(d *Difference) bool { return d.Visibility == argocd.Seen }) || r.Incomplete || r.App.Render == nil {
+	if show(func(d *Difference) bool { return d.Visibility == argocd.Seen }) || r.Incomplete || r.App.Render == nil || !r.App.HasFreshVerdict() {
 		return
 	}
 	for _, trivia := range []diff.Trivia{diff.Substantive, diff.Order, diff.Default, diff.Assigned, diff.Spelling, diff.Empty} {

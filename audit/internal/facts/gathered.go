@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -10,7 +12,7 @@ import (
 
 // Gathered is what was fetched for one Application. It is archived, so its JSON names are a stored format.
 type Gathered struct {
-	// Cluster indexes the snapshot's clusters, and is -1 where no destination was looked up.
+	// Cluster indexes the snapshot's clusters.
 	Cluster int `json:"cluster"`
 	// Excluded says why the Application is left out.
 	Excluded string `json:"excluded,omitempty"`
@@ -26,10 +28,14 @@ type Gathered struct {
 	History *History `json:"history,omitempty"`
 	// Heads are what the sources' targetRevisions resolve to now.
 	Heads []result.Commit `json:"heads,omitempty"`
-	// ChangedMeanwhile says that a sync or a new revision came between the render and the listing.
+	// ChangedMeanwhile says that it was synced to another revision, or deleted, while the cluster was read.
 	ChangedMeanwhile bool `json:"changedMeanwhile,omitempty"`
+	// Unsettled says that Argo CD's verdict changed while the cluster was read, so it may not describe what was read.
+	Unsettled bool `json:"unsettled,omitempty"`
 	// Proposed is the render of a what-if Application whose sources differ.
 	Proposed *Render `json:"proposed,omitempty"`
+	// ProposalProblem says why there is none.
+	ProposalProblem string `json:"proposalProblem,omitempty"`
 }
 
 // Render is an Application's objects at one set of revisions.
@@ -72,3 +78,13 @@ type Wants struct {
 
 // Any reports whether anything is wanted.
 func (w Wants) Any() bool { return len(w.History) > 0 || w.Again || w.Heads }
+
+// UsesHelm reports whether a source is a chart.
+func (r *Render) UsesHelm() bool { return r.renderedBy("Helm") }
+
+// canVary is true where Helm ran, alone or inside Kustomize. Plain files and Jsonnet have no clock and no dice.
+func (r *Render) canVary() bool { return r.UsesHelm() || r.renderedBy("Kustomize") }
+
+func (r *Render) renderedBy(tool string) bool {
+	return slices.ContainsFunc(r.Sources, func(source RenderedSource) bool { return strings.Contains(source.Renderer, tool) })
+}

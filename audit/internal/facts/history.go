@@ -2,7 +2,6 @@ package facts
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -95,13 +94,6 @@ func (d *Difference) Unstable() bool {
 		})
 	}
 	return again == nil || !d.GitAgreesWith(again)
-}
-
-// canVary is true where Helm ran, alone or inside Kustomize. Plain files and Jsonnet have no clock and no dice.
-func (r *Render) canVary() bool {
-	return slices.ContainsFunc(r.Sources, func(source RenderedSource) bool {
-		return strings.Contains(source.Renderer, "Helm") || strings.Contains(source.Renderer, "Kustomize")
-	})
 }
 
 // LiveWasInGit reports whether the live value is one that Git had at an earlier revision.

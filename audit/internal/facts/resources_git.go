@@ -98,7 +98,7 @@ func (a *Application) addLastApplied() {
 	}
 	if len(a.Status.Resources) == 0 {
 		for _, object := range a.Cluster.tracked[a.Entry] {
-			if appliedByArgoCD(object) {
+			if AppliedByArgoCD(object) {
 				keys = append(keys, object.Key)
 			}
 		}

@@ -19,7 +19,7 @@ func (a *Application) addLiveOnly() {
 		}
 		role := Extraneous
 		if object.Owned || a.Settings.ExcludedBy(object.Key, a.Cluster.Server) != "" {
-			if !appliedByArgoCD(object) {
+			if !AppliedByArgoCD(object) {
 				continue
 			}
 			role = Abandoned

@@ -45,7 +45,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 		case owner != nil && slices.Contains(entries, owner):
 			c.tracked[owner] = append(c.tracked[owner], object)
 		case c.Claimed(object.Key) || object.Owned || tracking.OtherInstallation(object) != "":
-		case appliedByArgoCD(object):
+		case AppliedByArgoCD(object):
 			c.placeAbandoned(in, entries, object)
 		case byNamespace[object.Key.Namespace] != nil:
 			entry := byNamespace[object.Key.Namespace]
@@ -54,7 +54,8 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 	}
 }
 
-func appliedByArgoCD(object *kube.Object) bool {
+// AppliedByArgoCD reports whether Argo CD has applied the object, without decoding it.
+func AppliedByArgoCD(object *kube.Object) bool {
 	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`))
 }
 

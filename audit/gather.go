@@ -1,0 +1,172 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
+	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/internal/mask"
+)
+
+// clustersAtOnce bounds the clusters that are contacted together.
+const clustersAtOnce = 8
+
+// gatherer does a run's I/O.
+type gatherer struct {
+	Options
+	masker   *mask.Masker
+	source   snapshot.Source
+	private  *snapshot.Private
+	git      *gitsource.Client
+	inputs   *Inputs
+	settings *argocd.Settings
+	entries  []*facts.Entry
+	// apiVersions follows the snapshot's clusters.
+	apiVersions [][]string
+	progress    sync.Mutex
+}
+
+// Gather reads the clusters and renders the Applications. If ctx ends after the Applications were read, it gives what
+// it has, marked incomplete with context.Cause.
+func Gather(ctx context.Context, options Options) (*Inputs, error) {
+	g, err := newGatherer(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	g.locate(ctx, g.entries)
+	if err := g.openGit(); err != nil {
+		return nil, err
+	}
+	defer g.closeGit()
+
+	// Argo CD's status tells most of the kinds, so listing need not wait for the renders.
+	var listing sync.WaitGroup
+	audited := g.audited()
+	ahead := planFor(audited, kindsInStatus, false)
+	listing.Go(func() { g.list(ctx, "", ahead) })
+	g.each("rendering", audited, func(entry *facts.Entry) { g.renderEntry(ctx, entry) })
+	listing.Wait()
+	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
+	g.noteChanges(ctx)
+	g.followUp(ctx)
+	if ctx.Err() != nil {
+		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
+	}
+	return g.inputs, nil
+}
+
+// newGatherer reads the Applications and settings.
+func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	g := &gatherer{Options: options, masker: mask.New(options.MaskKey)}
+	if g.Log == nil {
+		g.Log = slog.New(slog.DiscardHandler)
+	}
+	proposal, err := readProposal(options.WhatIf, g.masker)
+	if err != nil {
+		return nil, badOptions{err}
+	}
+	if g.source, err = options.Access.open(g.masker, g.Log); err != nil {
+		return nil, err
+	}
+	plane, private, err := g.source.ControlPlane(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g.private = private
+	g.inputs = &Inputs{snapshot: &snapshot.Snapshot{ControlPlane: plane}, header: inputsHeader{
+		Format: inputsFormat, Version: inputsVersion, ToolVersion: options.ToolVersion, Shard: options.Shard, Policy: options.Policy,
+		ArgoCDVersion: cmp.Or(options.ArgoCDVersion, argocd.VersionOf(plane.Controller).String()),
+		Proposal:      proposal, Applications: len(plane.Applications),
+	}}
+	g.settings = g.inputs.settings(nil)
+	if !g.settings.Version.Known() {
+		g.warn("Argo CD's version does not show in its controller's image, so the newest behaviour was assumed. Give it with --argocd-version.")
+	}
+	for _, object := range plane.Applications {
+		app, err := argocd.ParseApplication(object)
+		entry := &facts.Entry{Application: app, Gathered: &facts.Gathered{OtherShard: g.Shard.of(app.ID()) != g.Shard.Index}}
+		if err != nil {
+			entry.Failed = mask.Text(err.Error())
+		}
+		g.entries, g.inputs.gathered = append(g.entries, entry), append(g.inputs.gathered, entry.Gathered)
+	}
+	return g, nil
+}
+
+func (g *gatherer) warn(warning string) {
+	g.progress.Lock()
+	defer g.progress.Unlock()
+	if !slices.Contains(g.inputs.header.Warnings, warning) {
+		g.inputs.header.Warnings = append(g.inputs.header.Warnings, warning)
+	}
+}
+
+// locate finds each Application's cluster, and with that whether it is selected.
+func (g *gatherer) locate(ctx context.Context, entries []*facts.Entry) {
+	destinationOf := func(entry *facts.Entry) snapshot.Destination {
+		return snapshot.Destination{Server: entry.Spec.Destination.Server, Name: entry.Spec.Destination.Name}
+	}
+	var destinations []snapshot.Destination
+	for _, entry := range entries {
+		if !slices.Contains(destinations, destinationOf(entry)) {
+			destinations = append(destinations, destinationOf(entry))
+		}
+	}
+	found := make([]*snapshot.Cluster, len(destinations))
+	inParallel(len(destinations), clustersAtOnce, func(i int) { found[i] = g.source.Cluster(ctx, destinations[i]) })
+	read := g.inputs.snapshot
+	for _, entry := range entries {
+		cluster := found[slices.Index(destinations, destinationOf(entry))]
+		if !slices.Contains(read.Clusters, cluster) {
+			read.Clusters = append(read.Clusters, cluster)
+			g.apiVersions = append(g.apiVersions, slices.Sorted(slices.Values(cluster.APIVersions())))
+		}
+		entry.Cluster, entry.Excluded = slices.Index(read.Clusters, cluster), g.Policy.Select.excludes(entry.Application, cluster)
+		if cluster.Problem != "" && entry.Failed == "" {
+			entry.Failed = "its cluster cannot be read: " + cluster.Problem
+		}
+	}
+}
+
+// audited gives the Applications that this run or shard has to compare.
+func (g *gatherer) audited() []*facts.Entry {
+	return slices.DeleteFunc(slices.Clone(g.entries), func(entry *facts.Entry) bool {
+		return entry.Excluded != "" || entry.OtherShard || entry.Failed != ""
+	})
+}
+
+// each runs one stage for each Application. More goroutines than processors keep those busy while others fetch.
+func (g *gatherer) each(stage string, entries []*facts.Entry, work func(*facts.Entry)) {
+	step := g.stage(stage, len(entries))
+	inParallel(len(entries), 3*processors(), func(i int) {
+		if err := contained(func() error { work(entries[i]); return nil }); err != nil {
+			entries[i].Failed = mask.Text(err.Error())
+		}
+		step()
+	})
+}
+
+// stage gives the function that reports one more step done. A stage with no name is not reported.
+func (g *gatherer) stage(name string, total int) func() {
+	done, started := 0, time.Now()
+	return func() {
+		g.progress.Lock()
+		defer g.progress.Unlock()
+		if done++; g.Progress != nil && name != "" {
+			g.Progress(name, done, total)
+		}
+		if done == total {
+			g.Log.Debug("stage done", "stage", cmp.Or(name, "listing ahead"), "steps", total, "took", time.Since(started))
+		}
+	}
+}
