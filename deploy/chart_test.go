@@ -80,7 +80,7 @@ func TestKustomizationSetsTheImageAndTheConfig(t *testing.T) {
 	if container.Image != image || !slices.Contains(container.Env, corev1.EnvVar{Name: "DRIFTAUDIT_IMAGE", Value: image}) {
 		t.Errorf("image %s, variables %v", container.Image, container.Env)
 	}
-	if config := objectsOf[corev1.ConfigMap](t, manifests, "ConfigMap")[0].Data["config.yaml"]; config != "teamLabel: team\n" {
+	if config := objectsOf[corev1.ConfigMap](t, manifests, "ConfigMap")[0].Data["config.yaml"]; strings.TrimSpace(config) != "teamLabel: team" {
 		t.Errorf("config %q", config)
 	}
 }

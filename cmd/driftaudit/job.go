@@ -53,9 +53,6 @@ func (j *job) openArchive(ctx context.Context) error {
 
 func (j *job) checkMail() error {
 	config, dryRun := j.cfg.Mail, j.cfg.mailDryRun
-	if dryRun && !config.Enabled() {
-		return errors.New("--mail-dry-run: there is no one to mail: set mail.from and mail.to in the config")
-	}
 	err := config.Validate(mail.Setting{Archived: j.cfg.Archive.Location != "", DryRun: dryRun})
 	if err != nil || dryRun || !config.Enabled() {
 		return err

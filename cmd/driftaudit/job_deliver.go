@@ -141,7 +141,7 @@ func (j *job) store(ctx context.Context, entry archive.Entry) (*archive.Run, err
 }
 
 func (j *job) mail(ctx context.Context, options mail.Options) error {
-	if !j.cfg.Mail.Enabled() {
+	if !j.cfg.Mail.Enabled() && !j.cfg.mailDryRun {
 		return nil
 	}
 	options.Archive, options.ReportDir, options.Log = j.archive, j.cfg.Out, j.term.log
