@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/driftaudit/driftaudit/gitsource"
@@ -13,6 +14,10 @@ const workerArgument = "serve-renders"
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == workerArgument {
+		// Windows always passes SYSTEMROOT.
+		if len(os.Environ()) > 0 && runtime.GOOS != "windows" {
+			os.Exit(3)
+		}
 		if err := gitsource.ServeWorker(os.Stdin, os.Stdout); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)

@@ -1,15 +1,12 @@
 package helm
 
 import (
-	"cmp"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
-)
 
-// shortestHidden spares values so short that they would also match ordinary words.
-const shortestHidden = 6
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+)
 
 var (
 	quotedTemplate = regexp.MustCompile(`(tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*"?`)
@@ -19,14 +16,7 @@ var (
 
 // withoutValues takes the chart's values out of a template's error, since any of them may be bound for a Secret.
 func withoutValues(err error, values Values) error {
-	texts := textsIn(values)
-	slices.SortFunc(texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, text := range texts {
-		pairs = append(pairs, text, "[value]")
-	}
-	hide := strings.NewReplacer(pairs...)
-
+	hide := job.Hider(textsIn(values))
 	message := quotedTemplate.ReplaceAllString(err.Error(), "$1 [value]")
 	var cleaned strings.Builder
 	done := 0
@@ -41,9 +31,7 @@ func textsIn(value any) []string {
 	var texts []string
 	switch value := value.(type) {
 	case string:
-		if len(value) >= shortestHidden {
-			texts = append(texts, value)
-		}
+		texts = append(texts, value)
 	case []any:
 		for _, item := range value {
 			texts = append(texts, textsIn(item)...)

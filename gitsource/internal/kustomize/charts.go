@@ -159,12 +159,12 @@ func (b *build) markGenerated(documents []helm.Document) ([]byte, error) {
 	for _, document := range documents {
 		nodes, err := factory.RNodesFromBytes([]byte(document.YAML))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", document.File, explain(err))
+			return nil, fmt.Errorf("%s: %w", document.File, b.explain(err))
 		}
 		for _, node := range nodes {
 			if b.chartsOwnNamespace() {
 				if err := node.PipeE(kyaml.SetAnnotation(konfig.HelmGeneratedAnnotation, "true")); err != nil {
-					return nil, fmt.Errorf("%s: %w", document.File, explain(err))
+					return nil, fmt.Errorf("%s: %w", document.File, b.explain(err))
 				}
 			}
 			output.WriteString("---\n" + node.MustString())

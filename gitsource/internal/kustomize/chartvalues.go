@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -75,7 +76,7 @@ func mergeInline(entry chartEntry, file []byte) ([]byte, error) {
 		values, err = merged.Map()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("merging valuesInline: %w", explain(err))
+		return nil, errors.New("valuesInline cannot be merged with its values file: their shapes differ")
 	}
 	return yaml.Marshal(values)
 }

@@ -21,9 +21,11 @@ const ownMount = "/@source"
 type fileSystem struct {
 	// FileSystem stands in for the methods that a build does not call.
 	filesys.FileSystem
-	host    job.Host
-	mounts  map[string]job.Root
-	added   map[string][]byte
+	host   job.Host
+	mounts map[string]job.Root
+	added  map[string][]byte
+	// seen holds the files that were read.
+	seen    map[string][]byte
 	rewrite func(dir string, data []byte) ([]byte, error)
 	// failure is the first error that Kustomize must not ignore or flatten to text.
 	failure error
@@ -35,6 +37,7 @@ func newFileSystem(host job.Host, rewrite func(string, []byte) ([]byte, error)) 
 		host:       host,
 		mounts:     map[string]job.Root{ownMount: {}},
 		added:      map[string][]byte{},
+		seen:       map[string][]byte{},
 		rewrite:    rewrite,
 	}
 }
@@ -94,6 +97,7 @@ func (f *fileSystem) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	data, err := files.Read(inner)
+	f.seen[name] = data
 	return data, f.note(err)
 }
 

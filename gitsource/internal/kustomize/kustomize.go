@@ -22,8 +22,8 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/spec"
 )
 
-// version is that of the program which goes with the library in go.mod.
-const version = "5.8.2"
+// version is that of the library in go.mod.
+const version = "0.21.2"
 
 // schemaLock guards Kustomize's OpenAPI schema, which is global.
 var schemaLock sync.Mutex
@@ -91,13 +91,13 @@ func (b *build) run(host job.Host) (resmap.ResMap, error) {
 	case err == nil:
 		return resources, nil
 	case b.options.plugins && strings.Contains(err.Error(), "external plugins disabled"):
-		return nil, job.Unavailable("it needs a Kustomize plugin, which cannot be run here: %w", explain(err))
+		return nil, job.Unavailable("it needs a Kustomize plugin, which cannot be run here: %w", b.explain(err))
 	}
-	return nil, explain(err)
+	return nil, b.explain(err)
 }
 
 func (b *build) collect(resources resmap.ResMap) (job.Result, error) {
-	result := job.Result{Renderer: "Kustomize " + version, ReadClock: b.readClock}
+	result := job.Result{Renderer: "Kustomize API " + version, ReadClock: b.readClock}
 	for _, object := range resources.Resources() {
 		if err := b.restoreOrigin(object); err != nil {
 			return job.Result{}, err
@@ -108,7 +108,7 @@ func (b *build) collect(resources resmap.ResMap) (job.Result, error) {
 			manifests, err = manifest.FromJSON(document, "")
 		}
 		if err != nil {
-			return job.Result{}, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), explain(err))
+			return job.Result{}, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), b.explain(err))
 		}
 		result.Manifests = append(result.Manifests, manifests...)
 	}
