@@ -79,10 +79,10 @@ func TestAStoredReportGivesTheSamePage(t *testing.T) {
 }
 
 func TestBadBaselines(t *testing.T) {
-	whole := string(encode(t, story(t), report.JSON))
+	cutShort, _, _ := strings.Cut(string(encode(t, story(t), report.JSON)), `"run"`)
 	for text, want := range map[string]string{
 		"":                                    "not a whole report.json: line 1",
-		whole[:strings.Index(whole, `"run"`)]: "not a whole report.json: line 3",
+		cutShort:                              "not a whole report.json: line 3",
 		"<!doctype html>":                     "not a whole report.json: line 1",
 		`{"kind": "List"}`:                    "it has no schemaVersion",
 		`[]`:                                  "not a report.json",

@@ -139,7 +139,7 @@ func awkwardPage(t *testing.T, p tab) {
 		p.visit(res, "")
 		p.await(`[...document.querySelectorAll(".finding:has(noscript)")].every(finding => finding.open = true)`)
 		p.await(`!document.querySelector("noscript")`)
-		equal(t, "elements and links from the data", p.texts(`script:not([type=module]), img, a[href^=javascript]`), []string{})
+		equal(t, "elements and links from the data", p.texts(`main script, img, a[href^=javascript]`), []string{})
 		equal(t, "a script ran", p.text(`typeof ran`), "undefined")
 		want := strings.Replace(shownText, `\x00`, "\uFFFD", 1) // HTML has no way to hold NUL.
 		equal(t, "a summary shows the text", strings.Contains(strings.Join(p.texts(".summary"), ""), want), true)

@@ -59,5 +59,5 @@ addEventListener("popstate", () => {
 });
 
 loadFilters(location.search);
-root.classList.add("ready");
+root.classList.replace("loading", "ready");
 reveal(location.hash);

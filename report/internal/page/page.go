@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"html/template"
 	"io"
 	"io/fs"
@@ -30,21 +31,20 @@ func Write(w io.Writer, res *result.Result) error {
 }
 
 var parsed = sync.OnceValues(func() (*template.Template, error) {
-	style, err := concatenate("report/*.css")
-	if err != nil {
-		return nil, err
-	}
-	script, err := concatenate("report/*.js")
-	if err != nil {
+	style, styleErr := concatenate("report/*.css")
+	headScript, headErr := concatenate("report/head/*.js")
+	script, scriptErr := concatenate("report/*.js")
+	if err := errors.Join(styleErr, headErr, scriptErr); err != nil {
 		return nil, err
 	}
 	// The browser itself then refuses any request, and any script or style but these.
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
-		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
+		"style-src " + hashSource(style) + "; script-src " + hashSource(headScript) + " " + hashSource(script)
 	page := template.New("").Funcs(wording).Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(style) }, //nolint:gosec // Embedded at build time.
-		"script": func() template.JS { return template.JS(script) },  //nolint:gosec // Embedded at build time.
-		"policy": func() string { return policy },
+		"style":      func() template.CSS { return template.CSS(style) },    //nolint:gosec // Embedded at build time.
+		"script":     func() template.JS { return template.JS(script) },     //nolint:gosec // Embedded at build time.
+		"headScript": func() template.JS { return template.JS(headScript) }, //nolint:gosec // Embedded at build time.
+		"policy":     func() string { return policy },
 	})
 	return page.ParseFS(templates.Report, "report/*.html")
 })

@@ -1,6 +1,7 @@
 package waiver
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -63,12 +64,11 @@ func filesAt(path string) ([]string, error) {
 }
 
 func loadFile(path string) ([]result.Waiver, error) {
-	file, err := os.Open(path)
+	text, err := textfile.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the waivers: %w", err)
 	}
-	defer file.Close()
-	return read(path, file)
+	return read(path, bytes.NewReader(text))
 }
 
 // read takes YAML or JSON documents, each a waiver, a list of them, or a mapping with "version" and "waivers".
