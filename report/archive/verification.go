@@ -132,15 +132,13 @@ func runList(numbers []int) string {
 		return runRange(numbers[0], numbers[0])
 	}
 	var spans []string
-	for start, end := 0, 0; start < len(numbers); start = end + 1 {
-		for end = start; end+1 < len(numbers) && numbers[end+1] == numbers[end]+1; {
-			end++
+	for i, number := range numbers {
+		if i > 0 && number == numbers[i-1]+1 {
+			first, _, _ := strings.Cut(spans[len(spans)-1], "-")
+			spans[len(spans)-1] = first + "-" + strconv.Itoa(number)
+		} else {
+			spans = append(spans, strconv.Itoa(number))
 		}
-		span := strconv.Itoa(numbers[start])
-		if end > start {
-			span += "-" + strconv.Itoa(numbers[end])
-		}
-		spans = append(spans, span)
 	}
 	return "runs " + strings.Join(spans, ", ")
 }

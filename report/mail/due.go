@@ -31,7 +31,7 @@ func (j *job) standing(ctx context.Context, route Route) (last *archive.Receipt,
 	if err != nil && j.Failure != nil {
 		// The archive may be the very thing that failed. A notice too many is better than silence.
 		j.Log.Warn("cannot tell whether this failure was mailed already", "route", route.Name, "error", err)
-		return nil, true, nil
+		due, err = true, nil
 	}
 	return last, due, err
 }

@@ -145,8 +145,9 @@ func (f *fixture) wantArrived(subjects ...string) []testsmtp.Message {
 func wantInOrder(t *testing.T, message testsmtp.Message, phrases ...string) {
 	t.Helper()
 	for _, part := range []string{message.Text, message.HTML} {
-		rest, found := strings.ToLower(strings.Join(strings.Fields(part), " ")), false
+		rest := strings.ToLower(strings.Join(strings.Fields(part), " "))
 		for _, phrase := range phrases {
+			var found bool
 			if _, rest, found = strings.Cut(rest, strings.ToLower(phrase)); !found {
 				t.Fatalf("%q is missing or out of order in:\n%s", phrase, part)
 			}

@@ -18,6 +18,9 @@ import (
 )
 
 const (
+	// An auditor or a web server reads the archive as another user. The umask and the top folder can narrow that.
+	fileMode, dirMode = 0o644, 0o755
+
 	tempPrefix = "driftaudit-"
 	// abandonedAfter is how long a temporary file lies untouched before its writer is taken for dead.
 	abandonedAfter = time.Hour
@@ -52,7 +55,7 @@ func (f folder) Create(ctx context.Context, key string, write func(io.Writer) er
 }
 
 func writeSynced(name string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 	if err != nil {
 		return err
 	}
@@ -91,7 +94,7 @@ func makeDir(dir string) error {
 	if err := makeDir(parent); err != nil {
 		return err
 	}
-	if err := os.Mkdir(dir, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(dir, dirMode); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return syncDir(parent)
