@@ -28,7 +28,7 @@ func (c *config) auditOptions(term *terminal) (audit.Options, error) {
 		Git: git, NoGit: c.NoGit, ArgoCDVersion: c.ArgoCDVersion, KubeVersion: c.KubeVersion, MaskKey: maskKey,
 		Policy: c.Policy, WhatIf: c.whatIf, ToolVersion: toolVersion(), Log: term.log,
 	}
-	return options, errors.Join(gitErr, keyErr, c.Validate(), c.checkInputs())
+	return options, errors.Join(gitErr, keyErr, options.Validate(), c.checkInputs())
 }
 
 // checkInputs looks at the files that the audit itself will open.
