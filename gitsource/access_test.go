@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -232,4 +233,38 @@ func TestServerThatDemandsMultiACK(t *testing.T) {
 	reach(t, repository.URL, options, "")
 	repository.Commit("Move on", files{"other": "x"})
 	reach(t, repository.URL, options, "")
+}
+
+// socksProxy accepts SOCKS5 connections for any host name, and joins each to target.
+func socksProxy(t *testing.T, target string) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go func() {
+				defer client.Close()
+				for _, reply := range [][]byte{{5, 0}, {5, 0, 0, 1, 0, 0, 0, 0, 0, 0}} {
+					_, _ = client.Read(make([]byte, 512))
+					_, _ = client.Write(reply)
+				}
+				if server, err := net.Dial("tcp", target); err == nil {
+					defer server.Close()
+					go func() { _, _ = io.Copy(client, server) }()
+					_, _ = io.Copy(server, client)
+				}
+			}()
+		}
+	}()
+	return "socks5://" + listener.Addr().String()
+}
+
+func TestSSHThroughAProxy(t *testing.T) {
+	t.Parallel()
+	server, _ := served(t)
+	ssh := testgit.NewSSHServer(t, server.Root)
+	_, hostKey, _ := strings.Cut(ssh.KnownHosts, " ")
+	const url = "git@git.invalid:team/fleet.git"
+	proxy := socksProxy(t, strings.TrimPrefix(ssh.URL, "ssh://git@"))
+	reach(t, url, gitsource.Options{KnownHosts: "git.invalid " + hostKey, Credentials: credentials{login(url, "", "sshPrivateKey", ssh.PrivateKey, "proxy", proxy)}}, "")
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -29,8 +30,9 @@ import (
 
 var checkouts = flag.String("checkouts", "", "a `pattern` that matches clean Git checkouts of charts and kustomizations")
 
-// TestAgreesWithPrograms renders every chart and kustomization in some checkouts, and each chart's ci/*.yaml values,
-// both here and with the helm and kustomize on PATH. Neither side can reach the network.
+// TestAgreesWithPrograms renders every chart and kustomization in some checkouts, both here and with the helm and
+// kustomize on PATH: also with each chart's ci/*.yaml values, and with overrides, for which it edits a kustomization
+// and then puts it back. Neither side can reach the network.
 func TestAgreesWithPrograms(t *testing.T) {
 	dirs, err := filepath.Glob(*checkouts)
 	if err != nil || len(dirs) == 0 {
@@ -71,9 +73,7 @@ func (c *comparison) checkout(t *testing.T, dir string) {
 		switch {
 		case err != nil:
 		case entry.Name() == "kustomization.yaml":
-			t.Run(path.Join("kustomize", filepath.Base(dir), source.Path), func(t *testing.T) {
-				c.compare(t, "kustomizations", source, dir, "kustomize", "build", folder)
-			})
+			t.Run(path.Join("kustomize", filepath.Base(dir), source.Path), func(t *testing.T) { c.kustomization(t, source, name) })
 		case entry.Name() == "Chart.yaml" && !strings.Contains(source.Path, "/charts/"):
 			t.Run(path.Join("helm", filepath.Base(dir), source.Path), func(t *testing.T) { c.chart(t, source, filepath.Dir(name)) })
 		}
@@ -92,6 +92,31 @@ func (c *comparison) chart(t *testing.T, source spec.Source, dir string) {
 	}
 }
 
+func (c *comparison) kustomization(t *testing.T, source spec.Source, file string) {
+	helm, err := exec.LookPath("helm")
+	must(t, err)
+	dir := filepath.Dir(file)
+	args := []string{"build", "--enable-helm", "--helm-command", helm, "--helm-kube-version=1.34.3", "--helm-api-versions=monitoring.coreos.com/v1"}
+	c.compare(t, "kustomizations", source, dir, "kustomize", args...)
+
+	original, err := os.ReadFile(file)
+	must(t, err)
+	defer func() { must(t, os.WriteFile(file, original, 0o600)) }()
+	for _, edit := range []string{
+		"set nameprefix a-", "set image busybox=mirror/busybox:2 redis:9", "add label --force env:prod", "add annotation --force team:shop", "set namespace east",
+	} {
+		if _, err := c.run(dir, "kustomize", strings.Fields("edit "+edit)...); err != nil {
+			return
+		}
+	}
+	source.Kustomize = &spec.Kustomize{
+		NamePrefix: "a-", Images: []string{"busybox=mirror/busybox:2", "redis:9"}, Namespace: "east",
+		CommonLabels: map[string]string{"env": "prod"}, ForceCommonLabels: true,
+		CommonAnnotations: map[string]string{"team": "shop"}, ForceCommonAnnotations: true,
+	}
+	c.compare(t, "kustomizations with overrides", source, dir, "kustomize", args...)
+}
+
 func (c *comparison) run(dir, program string, args ...string) ([]byte, error) {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env = dir, c.environment
@@ -100,7 +125,7 @@ func (c *comparison) run(dir, program string, args ...string) ([]byte, error) {
 
 func (c *comparison) compare(t *testing.T, what string, source spec.Source, dir, program string, args ...string) {
 	request := gitsource.Request{
-		Name: "shop", Namespace: "prod", Sources: []spec.Source{source},
+		Name: "shop", Namespace: "prod", Sources: []spec.Source{source}, Settings: buildOptions("--enable-helm"),
 		KubeVersion: "v1.34.3", APIVersions: []string{"monitoring.coreos.com/v1"}, ArgoCDVersion: c.argoCD,
 	}
 	rendering, err := c.client.Render(t.Context(), request)

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/driftaudit/driftaudit/gitsource/internal/access"
 	"github.com/driftaudit/driftaudit/gitsource/internal/gitrepo"
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 )
@@ -27,7 +26,7 @@ func (c *Client) History(ctx context.Context, request Request, limit int) ([]Cha
 			break
 		}
 		change := Change{
-			RepoURL:   access.Redact(next.source.endpoint.Given),
+			RepoURL:   job.Redact(next.source.endpoint.Given),
 			SHA:       next.commit.SHA(),
 			Subject:   next.commit.Subject,
 			Time:      next.commit.Time,

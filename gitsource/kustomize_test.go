@@ -1,6 +1,7 @@
 package gitsource_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -36,6 +37,9 @@ func TestKustomizeOverrides(t *testing.T) {
 		"plugin/kustomization.yaml":  "generators: [ksops.yaml]",
 		"plugin/ksops.yaml":          "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata:\n  name: x\n  annotations:\n    config.kubernetes.io/function: 'exec: {path: ksops}'\n",
 		"missing/kustomization.yaml": "resources: [../deeper]",
+		"linked/kustomization.yaml":  testgit.Link("real.yaml"),
+		"linked/real.yaml":           "resources: [../base, app@v1/a.yaml]",
+		"linked/app@v1/a.yaml":       configMap("odd"),
 		"deeper/kustomization.yaml":  "resources: [gone.yaml]",
 	}))
 	image := func(name string) map[string]string {
@@ -44,6 +48,7 @@ func TestKustomizeOverrides(t *testing.T) {
 	runScenarios(t, open(t, f.options()), map[string]scenario{
 		"as it stands":       {source: "path: prod", fields: image("mirror/web:2")},
 		"names are replaced": {source: "{path: prod, kustomize: {namePrefix: a-, nameSuffix: -z, namespace: east}}", fields: map[string]string{"a-web-z metadata.namespace": "east"}},
+		"a linked file":      {source: "{path: linked, kustomize: {namePrefix: a-}}", names: "a-odd a-web"},
 		"no namespace":       {source: "path: base", fields: map[string]string{"web metadata": "name: web"}},
 		"an image's tag":     {source: "{path: prod, kustomize: {images: ['web:$ARGOCD_APP_NAMESPACE']}}", fields: image("web:prod")},
 		"an image's name":    {source: "{path: prod, kustomize: {images: ['web=other:5000/web:*']}}", fields: image("other:5000/web:2")},
@@ -69,11 +74,15 @@ func TestKustomizeOverrides(t *testing.T) {
 			source: `{path: base, kustomize: {patches: [{target: {kind: Deployment}, patch: '[{"op": "add", "path": "/spec/paused", "value": true}]'}]}}`,
 			fields: map[string]string{"web spec.paused": "true"},
 		},
-		"components":          {source: "{path: base, kustomize: {components: [../parts/two, ../parts/gone], ignoreMissingComponents: true}}", names: "two web"},
-		"components by glob":  {source: "{path: base, kustomize: {components: ['../parts/*']}}", names: "one two web"},
-		"no load restrictor":  {source: "path: outside", settings: buildOptions("--network --load-restrictor LoadRestrictionsNone"), names: "web"},
-		"no reordering":       {source: "{path: base, kustomize: {components: [../parts/one]}}", settings: buildOptions("--reorder=none"), names: "web one"},
-		"a known version":     {source: "{path: base, kustomize: {version: v4}}", settings: map[string]string{"kustomize.path.v4": "/bin/k4"}, names: "web"},
+		"components":         {source: "{path: base, kustomize: {components: [../parts/two, ../parts/gone], ignoreMissingComponents: true}}", names: "two web"},
+		"components by glob": {source: "{path: base, kustomize: {components: ['../parts/*']}}", names: "one two web"},
+		"no load restrictor": {source: "path: outside", settings: buildOptions("--network --load-restrictor LoadRestrictionsNone"), names: "web"},
+		"no reordering":      {source: "{path: base, kustomize: {components: [../parts/one]}}", settings: buildOptions("--reorder=none"), names: "web one"},
+		"a known version":    {source: "{path: base, kustomize: {version: v4}}", settings: map[string]string{"kustomize.path.v4": "/bin/k4"}, names: "web"},
+		"a version's options before 3.2": {
+			source: "{path: outside, kustomize: {version: v4}}", argoCD: "3.1.0", names: "web",
+			settings: map[string]string{"kustomize.path.v4": "/bin/k4", "kustomize.buildOptions.v4": "--load_restrictor none"},
+		},
 		"the bundled version": {source: "path: managed", argoCD: "3.0.1", fields: map[string]string{"web metadata.labels": "app.kubernetes.io/managed-by: kustomize-v5.6.0"}},
 
 		"an unknown version":  {source: "{path: base, kustomize: {version: v4}}", fails: "not registered"},
@@ -218,9 +227,13 @@ func TestKustomizeErrorsQuoteNoContent(t *testing.T) {
 		"merge":        {"kustomization.yaml": "secretGenerator: [{name: s, behavior: merge, literals: [a=" + canary + "]}]"},
 		"same key":     {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": secret + "stringData: {other: " + canary + "}"},
 	}
+	causes := map[string]string{
+		"bad key": "a line is not valid UTF-8", "merge": "target s does not exist; cannot merge or replace", "nameless": "a.yaml: missing metadata.name",
+		"twice": "b.yaml: may not add resource with an already registered id", "literal": "expected key=value",
+	}
 	all, scenarios := files{}, map[string]scenario{}
 	for name, content := range broken {
-		all, scenarios[name] = merged(all, under(name, content)), scenario{source: "path: " + name, fails: " "}
+		all, scenarios[name] = merged(all, under(name, content)), scenario{source: "path: " + name, fails: cmp.Or(causes[name], " ")}
 	}
 	runScenarios(t, open(t, newFixture(t, all).options()), scenarios)
 }

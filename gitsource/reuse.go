@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/binary"
 	"encoding/gob"
 	"encoding/json"
 	"fmt"
@@ -20,16 +19,19 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 )
 
-// maxTrails is how many different sets of answers are remembered for one Job: today's, and those of its history.
-const maxTrails = 32
+// A Job keeps up to maxTrails lists of questions, each with up to maxVariants sets of answers: today's, and its history's.
+const (
+	maxTrails   = 8
+	maxVariants = 32
+)
 
 // trail is the questions that a render asked, in order. A renderer sees nothing but its Job and the answers, so the
 // same Job with the same answers has the same output: their hash is the output's key.
 type trail struct {
 	Queries []job.Query
-	// Checks holds a few bits of that hash after each answer: enough to stop at the first that differs, before fetching
-	// what is no longer needed, and too few to derive the key.
-	Checks []uint16
+	// Variants holds, for each set of answers, one byte of that hash after each answer: enough to stop soon after one
+	// differs, before fetching what is no longer needed, and too little to derive the key.
+	Variants [][]byte
 }
 
 // renderSource renders a Job, or finds its output in the cache.
@@ -59,19 +61,19 @@ func (c *Client) renderSource(ctx context.Context, work job.Job, h *host) (job.R
 	return result, h.steps, nil
 }
 
-func advance(key cache.Key, taken step) (cache.Key, uint16) {
+func advance(key cache.Key, taken step) (cache.Key, byte) {
 	q := taken.query
 	key = key.With(strconv.Itoa(int(q.Op)), q.Root.Ref, q.Root.URL, q.Root.Revision, q.Path, taken.fingerprint)
-	check := key.With("check")
-	return key, binary.BigEndian.Uint16(check[:])
+	return key, key.With("check")[0]
 }
 
 // follow asks a trail's questions again, and looks for the output that goes with today's answers.
 func (c *Client) follow(h *host, key cache.Key, earlier trail) (result job.Result, steps []step, ok bool) {
+	checks := make([]byte, len(earlier.Queries))
 	for i, query := range earlier.Queries {
 		taken, _, _ := h.look(query)
-		var check uint16
-		if key, check = advance(key, taken); check != earlier.Checks[i] {
+		key, checks[i] = advance(key, taken)
+		if !slices.ContainsFunc(earlier.Variants, func(variant []byte) bool { return bytes.HasPrefix(variant, checks[:i+1]) }) {
 			return result, nil, false
 		}
 		steps = append(steps, taken)
@@ -82,10 +84,15 @@ func (c *Client) follow(h *host, key cache.Key, earlier trail) (result job.Resul
 }
 
 func (c *Client) remember(jobKey cache.Key, trails []trail, steps []step, result job.Result) {
-	key, latest := jobKey, trail{Queries: make([]job.Query, len(steps)), Checks: make([]uint16, len(steps))}
+	key, queries, checks := jobKey, make([]job.Query, len(steps)), make([]byte, len(steps))
 	for i, taken := range steps {
-		latest.Queries[i] = taken.query
-		key, latest.Checks[i] = advance(key, taken)
+		queries[i] = taken.query
+		key, checks[i] = advance(key, taken)
+	}
+	latest := trail{Queries: queries, Variants: [][]byte{checks}}
+	if i := slices.IndexFunc(trails, func(t trail) bool { return slices.Equal(t.Queries, queries) }); i >= 0 {
+		latest.Variants = append(latest.Variants, trails[i].Variants[:min(len(trails[i].Variants), maxVariants-1)]...)
+		trails = slices.Delete(trails, i, i+1)
 	}
 	trails = slices.Insert(trails[:min(len(trails), maxTrails-1)], 0, latest)
 	var output bytes.Buffer

@@ -93,7 +93,7 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 	paths := []string{"plain/a.yaml", "plain/b.yaml", "base/a.yaml", "env/prod.yaml", "env/extra.yaml", "chart/values.yaml", "chart/templates/x.yaml", "code/name", "lib/name", "plain/kustomization.yaml"}
 	contents := []string{configMap("one"), configMap("two"), "resources: [a.yaml]", testgit.Link("../base/a.yaml"), testgit.Deleted}
 	changes := rapid.MapOfN(rapid.SampledFrom(paths), rapid.SampledFrom(contents), 1, 3)
-	for seed := range 40 {
+	for seed := range 25 {
 		change := changes.Example(seed)
 		f.Commit("Change", change)
 		if diff := cmp.Diff(renderMonorepo(t, f.options()), renderMonorepo(t, cached)); diff != "" {

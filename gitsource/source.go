@@ -10,6 +10,7 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/access"
 	"github.com/driftaudit/driftaudit/gitsource/internal/artifact"
 	"github.com/driftaudit/driftaudit/gitsource/internal/gitrepo"
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/tree"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
 )
@@ -145,7 +146,7 @@ func (c *Client) Heads(ctx context.Context, request Request) ([]Change, error) {
 		if err != nil {
 			return nil, presentable(ctx, request.blame(i, err))
 		}
-		head.RepoURL, head.Revisions = access.Redact(source.RepoURL), revisions
+		head.RepoURL, head.Revisions = job.Redact(source.RepoURL), revisions
 		heads[i], revisions[i] = head, head.SHA
 	}
 	return heads, nil

@@ -3,6 +3,8 @@ package access
 import (
 	"net/url"
 	"testing"
+
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 )
 
 func TestMetadataAddressesAreRefused(t *testing.T) {
@@ -65,7 +67,7 @@ func TestRedact(t *testing.T) {
 		"https://token@git.example.com/a.git?key=x":    "https://git.example.com/a.git",
 		"git@git.example.com:team/a.git":               "git@git.example.com:team/a.git",
 	} {
-		if got := Redact(address); got != want {
+		if got := job.Redact(address); got != want {
 			t.Errorf("Redact(%q) = %q, want %q", address, got, want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -63,6 +64,12 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("User-Agent") == "" {
 		request.Header.Set("User-Agent", userAgent)
 	}
+	// Go keeps the header after a redirect to a subdomain or another port.
+	if request.Response != nil && !atHome {
+		request.Header.Del("Authorization")
+	}
+	// Behind a proxy, the dialer never sees the address.
+	err = cmp.Or(err, checkAddress(net.JoinHostPort(request.URL.Hostname(), "0")))
 	if err == nil && atHome && r.logIn {
 		err = e.logIn(request)
 	}

@@ -116,7 +116,7 @@ func (r *Resolver) Alias(address string) (string, error) {
 
 // place applies the map, and also gives the URL that results.
 func (r *Resolver) place(address string) (*Endpoint, string, error) {
-	endpoint := &Endpoint{resolver: r, Given: address, Name: Redact(address), credential: &Credential{}}
+	endpoint := &Endpoint{resolver: r, Given: address, Name: job.Redact(address), credential: &Credential{}}
 	given, err := parseURL(address)
 	endpoint.OCI = err == nil && given.Scheme == "oci"
 
@@ -167,7 +167,6 @@ func localFolder(target string) (string, bool) {
 var (
 	scpLike  = regexp.MustCompile(`^([^@/:\\]+)@(\[[^\]]+\]|[^/:@]+)(?::(.*)|/(.*))?$`)
 	bareHost = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]*(:\d+)?(/|$)`)
-	userInfo = regexp.MustCompile(`^(\w+://).*@`)
 )
 
 // parseURL reads a URL, Git's user@host:path, or a registry's address with no scheme. Its errors follow the URL's name.
@@ -190,10 +189,4 @@ func parseURL(address string) (*url.URL, error) {
 		return nil, errors.New("names no host")
 	}
 	return parsed, nil
-}
-
-// Redact drops the parts of a URL that can hold a secret.
-func Redact(address string) string {
-	address, _, _ = strings.Cut(userInfo.ReplaceAllString(address, "$1"), "?")
-	return address
 }

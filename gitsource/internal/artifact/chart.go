@@ -56,7 +56,7 @@ func (s *Store) Chart(ctx context.Context, chart Chart) (*Artifact, error) {
 	}
 	key := [2]string{endpoint.Key(), fmt.Sprint(chart.Name, " ", release.Version, chart.PassCredentials)}
 	return s.downloads.Get(ctx, key, func() (*Artifact, error) {
-		found := s.newArtifact(fmt.Sprintf("the chart %s %s", chart.Name, release.Version), func(ctx context.Context) ([]byte, error) {
+		found := s.newArtifact(endpoint, fmt.Sprintf("the chart %s %s", chart.Name, release.Version), func(ctx context.Context) ([]byte, error) {
 			return s.downloadRelease(ctx, endpoint, release, chart)
 		})
 		found.Revision, found.isChart = release.Version, true
@@ -149,7 +149,7 @@ func (s *Store) downloadReference(ctx context.Context, project, reference string
 	chart := Chart{Project: project, RepoURL: reference[:slash], Name: name, Version: tag}
 	endpoint, err := s.locate(chart)
 	if err != nil || !isRegistry(endpoint) {
-		return nil, cmp.Or(err, job.Unavailable("%s is mapped to a folder, not a registry", access.Redact(reference)))
+		return nil, cmp.Or(err, job.Unavailable("%s is mapped to a folder, not a registry", job.Redact(reference)))
 	}
 	found, err := s.registryChart(ctx, endpoint, chart)
 	if err != nil {

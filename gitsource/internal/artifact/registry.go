@@ -152,7 +152,7 @@ func (s *Store) manifest(ctx context.Context, r *registryClient, reference, char
 		if len(layers) != 1 {
 			return nil, fmt.Errorf("%s has %d layers of type tar or tar+gzip, not one", name, len(layers))
 		}
-		found := s.newArtifact(name, func(ctx context.Context) ([]byte, error) { return r.readLayer(ctx, layers[0]) })
+		found := s.newArtifact(r.endpoint, name, func(ctx context.Context) ([]byte, error) { return r.readLayer(ctx, layers[0]) })
 		found.Revision, found.Digest = cmp.Or(chartVersion, digest), layers[0].Digest.String()
 		found.isChart = chartVersion != "" || manifest.Config.MediaType == chartConfigType
 		return found, nil

@@ -44,8 +44,10 @@ type Artifact struct {
 	// Digest is that of the content.
 	Digest string
 
-	store    *Store
-	name     string
+	store *Store
+	name  string
+	// origin holds the credential's hash, so that a digest from a report is not enough to decrypt the cached copy.
+	origin   string
 	isChart  bool
 	download func(context.Context) ([]byte, error)
 	lock     memo.Lock
@@ -54,7 +56,7 @@ type Artifact struct {
 
 func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
-func (a *Artifact) key() cache.Key { return cache.Key{}.With("download", a.name, a.Digest) }
+func (a *Artifact) key() cache.Key { return cache.Key{}.With("download", a.origin, a.Digest) }
 
 // settle learns the content's digest: the claimed one if the cache holds such content, else by downloading.
 func (a *Artifact) settle(ctx context.Context) (*Artifact, error) {
@@ -116,12 +118,12 @@ func (s *Store) File(ctx context.Context, address string) (*Artifact, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.newArtifact(endpoint.Name, func(ctx context.Context) ([]byte, error) {
+		return s.newArtifact(endpoint, endpoint.Name, func(ctx context.Context) ([]byte, error) {
 			return endpoint.Get(ctx, "", tree.MaxFileSize)
 		}).settle(ctx)
 	})
 }
 
-func (s *Store) newArtifact(name string, download func(context.Context) ([]byte, error)) *Artifact {
-	return &Artifact{store: s, name: name, download: download, lock: memo.NewLock()}
+func (s *Store) newArtifact(from *access.Endpoint, name string, download func(context.Context) ([]byte, error)) *Artifact {
+	return &Artifact{store: s, name: name, origin: from.Key(), download: download, lock: memo.NewLock()}
 }

@@ -21,8 +21,7 @@ func (l location) String() string {
 	if l.root.Ref != "" {
 		return "$" + l.root.Ref + "/" + l.path
 	}
-	address, _, _ := strings.Cut(l.root.URL, "?")
-	return address + l.path
+	return job.Redact(l.root.URL) + l.path
 }
 
 func (r valueReader) files(l location) job.Files { return job.Files{Host: r.host, Root: l.root} }

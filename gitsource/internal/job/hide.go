@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,4 +20,12 @@ func Hider(values []string) *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+var userInfo = regexp.MustCompile(`(\w+://).*@`)
+
+// Redact drops the parts of a URL that can hold a secret.
+func Redact(address string) string {
+	address, _, _ = strings.Cut(userInfo.ReplaceAllString(address, "$1"), "?")
+	return address
 }

@@ -35,7 +35,7 @@ func (b *build) chartValues(entry chartEntry, chart helm.Chart, dir string) (hel
 			data, err = b.readValues(name, dir)
 		}
 		if err == nil {
-			values, err = helm.MergeValues(b.job.ArgoCD, values, name, data)
+			values, err = helm.MergeValues(b.job.ArgoCD, values, job.Redact(name), data)
 		}
 	}
 	return values, err

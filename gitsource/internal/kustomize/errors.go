@@ -21,11 +21,14 @@ var cleanups = []struct {
 }{
 	// Every folder is first tried as a file, and that attempt is reported too.
 	{regexp.MustCompile(`accumulation err='accumulating resources from '[^']*': [^\n]*?(must resolve to a file|is a folder, not a file)': `), ""},
+	{regexp.MustCompile(`(?s)accumulation err='(?:accumulating|merging) resources from '([^']*)': (.*?)(?:': must build at directory.*)?$`), "$1: $2"},
+	{regexp.MustCompile(`(?s)merging from generator .*: id resid.ResId\{.*Name:"([^"]*)".*\} `), "a generator's target $1 "},
+	{regexp.MustCompile(`(?s)line \[[\d ]*\] has invalid utf8.*`), "a line is not valid UTF-8"},
 	{regexp.MustCompile(`(recursed accumulation of path '[^']*': |accumulating resources: )`), ""},
 	{regexp.MustCompile("(?s) with config: `.*`"), ""},
 	{regexp.MustCompile(`(?s)(literal sources) \[.*\]: (invalid literal source) .*(, expected key=value)`), "$1: $2$3"},
 	{regexp.MustCompile(`(?s)(literal sources|unable to parse SM or JSON patch from|illegally qualifies as both an SM and JSON patch:) .*`), "$1 [left out]"},
-	{regexp.MustCompile(`(?s)(invalid utf8 bytes|node contents:|\[patch: |map\[|&?\{).*`), "[left out]"},
+	{regexp.MustCompile(`(?s)(\[\d+ \d+|node contents:|\[patch: |map\[|&?\{).*`), "[left out]"},
 	{regexp.MustCompile(`(?s)(out of bounds for value) .*`), "$1 [left out]"},
 	{regexp.MustCompile(`(?s)(PatchStrategicMergeTransformer: )[^:]*: .*(: file does not exist)`), "${1}an entry is neither a patch nor a file"},
 	{regexp.MustCompile(`(?s)"[^"]*" (is not a valid key name)`), "a line's key $1"},

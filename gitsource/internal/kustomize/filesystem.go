@@ -119,6 +119,9 @@ func (f *fileSystem) CleanedAbs(name string) (filesys.ConfirmedDir, string, erro
 		return "", "", fmt.Errorf("%s: %w", clean(name), fs.ErrNotExist)
 	case kind == job.Dir:
 		return filesys.ConfirmedDir(filepath.FromSlash(resolved)), "", nil
+	case IsKustomization(filepath.Base(name)):
+		// One that is a link must still be read by its own name, to be rewritten.
+		resolved = clean(name)
 	}
 	return filesys.ConfirmedDir(filepath.FromSlash(path.Dir(resolved))), path.Base(resolved), nil
 }

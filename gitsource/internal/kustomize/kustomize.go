@@ -52,7 +52,11 @@ func Render(work job.Job, host job.Host) (job.Result, error) {
 	if edits.Version != "" && work.Settings["kustomize.path."+edits.Version]+work.Settings["kustomize.version."+edits.Version] == "" {
 		return job.Result{}, fmt.Errorf("the Kustomize version %s is not registered in argocd-cm", edits.Version)
 	}
-	options, err := parseBuildOptions(work.Settings["kustomize.buildOptions"])
+	setting := "kustomize.buildOptions"
+	if edits.Version != "" && !work.ArgoCD.AtLeast(3, 2, 0) {
+		setting += "." + edits.Version
+	}
+	options, err := parseBuildOptions(work.Settings[setting])
 	if err != nil {
 		return job.Result{}, err
 	}

@@ -1,12 +1,10 @@
 package kustomize
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -144,15 +142,18 @@ func (b *build) localizeBase(entry *string, dir string) error {
 	if !isRepository {
 		return b.localizeFile(entry, dir)
 	}
+	if kind, _, _ := b.stat(path.Join(dir, *entry)); kind == job.File {
+		*entry = "./" + *entry
+		return nil
+	}
 	withoutQuery, _, _ := strings.Cut(*entry, "?")
 	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(withoutQuery))
 	if isDownload(*entry) && isManifest {
 		return b.localizeFile(entry, dir)
 	}
-	target := path.Join(b.mount(base.root), base.path)
 	kind, _, err := job.Files{Host: b.host, Root: base.root}.Stat(base.path)
 	if err == nil && kind == job.Dir {
-		*entry = relative(dir, target)
+		*entry = relative(dir, path.Join(b.mount(base.root), base.path))
 		return nil
 	}
 	if isDownload(*entry) {
@@ -164,7 +165,7 @@ func (b *build) localizeBase(entry *string, dir string) error {
 	if err == nil {
 		err = fmt.Errorf("it has no folder %s", base.path)
 	}
-	return fmt.Errorf("the remote base %s: %w", withoutQuery, err)
+	return fmt.Errorf("the remote base %s: %w", job.Redact(*entry), err)
 }
 
 func resourceFactory() *resource.Factory {
@@ -174,47 +175,4 @@ func resourceFactory() *resource.Factory {
 func holdsObjects(data []byte) bool {
 	nodes, err := resourceFactory().RNodesFromBytes(data)
 	return err == nil && len(nodes) > 0
-}
-
-type remoteBase struct {
-	root job.Root
-	path string
-}
-
-var (
-	// gitHost matches what comes before a repository's path in each form that Kustomize takes for a Git URL.
-	gitHost = regexp.MustCompile(`^(?i:file://|(?:ssh|https?)://[^/]+/|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])`)
-	// gitPaths find where a repository's path ends, in Kustomize's order.
-	gitPaths = []*regexp.Regexp{
-		regexp.MustCompile(`^(.*?_git/[^/]*)(.*)$`),
-		regexp.MustCompile(`^(.*?)//(.*)$`),
-		regexp.MustCompile(`^(.*?\.git)(.*)$`),
-		regexp.MustCompile(`^([^/]+/[^/]+)(.*)$`),
-		regexp.MustCompile(`^(.*)()$`),
-	}
-	forcedGit = regexp.MustCompile(`^(?i:git::)`)
-)
-
-func parseRemoteBase(entry string) (remoteBase, bool) {
-	address, rawQuery, _ := strings.Cut(forcedGit.ReplaceAllString(entry, ""), "?")
-	host := gitHost.FindString(address)
-	if host == "" {
-		return remoteBase{}, false
-	}
-	repository, folder := address[len(host):], ""
-	for _, pattern := range gitPaths {
-		if match := pattern.FindStringSubmatch(repository); match != nil {
-			repository, folder = match[1], match[2]
-			break
-		}
-	}
-	switch lower := strings.ToLower(host); {
-	case lower == "github.com/" || lower == "github.com:":
-		host = "https://github.com/"
-	case lower == "ssh://git@github.com/" || lower == "git@github.com/":
-		host = "git@github.com:"
-	}
-	query, _ := url.ParseQuery(rawQuery)
-	root := job.Root{URL: host + repository, Revision: cmp.Or(query.Get("ref"), query.Get("version"))}
-	return remoteBase{root: root, path: path.Join(".", folder)}, true
 }
