@@ -27,7 +27,7 @@ require (
 	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.44.0
-	helm.sh/helm/v3 v3.19.5
+	helm.sh/helm/v3 v3.19.4
 	helm.sh/helm/v4 v4.2.4
 	k8s.io/apimachinery v0.37.2
 	k8s.io/client-go v0.37.2

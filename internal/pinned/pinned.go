@@ -33,6 +33,7 @@ import (
 	_ "golang.org/x/term"
 	_ "golang.org/x/text/encoding/unicode"
 	_ "helm.sh/helm/v3/pkg/chart/loader"
+	_ "helm.sh/helm/v3/pkg/chartutil"
 	_ "helm.sh/helm/v3/pkg/engine"
 	_ "helm.sh/helm/v4/pkg/chart/v2/loader"
 	_ "helm.sh/helm/v4/pkg/chart/v2/util"
