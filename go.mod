@@ -28,7 +28,7 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.44.0
 	helm.sh/helm/v3 v3.19.4
-	helm.sh/helm/v4 v4.2.4
+	helm.sh/helm/v4 v4.2.1
 	k8s.io/apimachinery v0.37.2
 	k8s.io/client-go v0.37.2
 	oras.land/oras-go/v2 v2.7.0

@@ -35,6 +35,7 @@ import (
 	_ "helm.sh/helm/v3/pkg/chart/loader"
 	_ "helm.sh/helm/v3/pkg/chartutil"
 	_ "helm.sh/helm/v3/pkg/engine"
+	_ "helm.sh/helm/v4/pkg/chart/common"
 	_ "helm.sh/helm/v4/pkg/chart/v2/loader"
 	_ "helm.sh/helm/v4/pkg/chart/v2/util"
 	_ "helm.sh/helm/v4/pkg/engine"
