@@ -52,16 +52,13 @@ func install(t *testing.T, name string, helmArgs ...string) *release {
 	r.admin.run(0, "keygen")
 	smtpCA, err := os.ReadFile(r.inbox.CAFile)
 	must(t, err)
-	// No controller runs here to publish kube-root-ca.crt.
 	r.apply(r.namespace, fmt.Sprintf(`
 {apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: driftaudit-keys}, stringData: {signing-key: %q, smtp-password: %q}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: smtp-ca}, data: {ca.pem: %q}}
----
-{apiVersion: v1, kind: ConfigMap, metadata: {name: kube-root-ca.crt}, data: {ca.crt: %q}}
-`, r.namespace, r.admin.read("driftaudit.key"), testsmtp.Password+"\n", smtpCA, r.cluster.Config.CAData))
+`, r.namespace, r.admin.read("driftaudit.key"), testsmtp.Password+"\n", smtpCA))
 
 	r.admin.write("values.yaml", yamlExamples(page(t, "install.md"))[0])
 	r.admin.write("local.yaml", fmt.Sprintf(localValues, r.argocd, testsmtp.Host, r.inbox.Port))
@@ -130,7 +127,7 @@ func TestChartAsTheInstallPageHasIt(t *testing.T) {
 	contains(t, fmt.Sprint(err), `violates PodSecurity "restricted`)
 	admitted, err := r.admit(&doctor)
 	must(t, err)
-	contains(t, r.start(admitted).wait(0), "mail server", " 0 failed")
+	contains(t, r.start(admitted).wait(0), "ok       mail", " 0 failed")
 
 	res := r.runJob()
 	equal(t, "findings", fieldsOf(res.Findings), []string{"cart" + labelFinding})

@@ -62,13 +62,13 @@ func (j *job) diagnoseDelivery(ctx context.Context) []audit.Diagnosis {
 	}
 	if j.archive != nil {
 		try(j.archive.Probe, audit.Diagnosis{
-			Subject: "archive " + j.archive.Location(), Message: "it can be listed, written and read",
+			Subject: "archive at " + j.archive.Location(), Message: "it can be listed, written and read",
 			Fix: "Check the location, and let the job list, read and create files there.",
 		})
 	}
 	if j.cfg.Mail.Enabled() && !j.cfg.mailDryRun {
 		try(func(ctx context.Context) error { return mail.Probe(ctx, j.cfg.Mail) }, audit.Diagnosis{
-			Subject: "mail server " + j.cfg.Mail.SMTP.Host, Message: "it accepts the connection",
+			Subject: "mail", Message: "the server " + j.cfg.Mail.SMTP.Host + " accepts the connection",
 			Fix: "Check host, port, tls and username under mail.smtp, and the password.",
 		})
 	}

@@ -112,6 +112,7 @@ func checkPushgateway(address string) error {
 
 // gather reads and renders until it is done, the timeout passes or a signal comes.
 func (j *job) gather(ctx context.Context, options audit.Options) (*audit.Inputs, error) {
+	defer context.AfterFunc(ctx, func() { j.term.log.Warn("stopping, to deliver what was audited; a second signal ends it at once") })()
 	ctx, cancel := j.cfg.limited(ctx)
 	defer cancel()
 	defer j.term.endProgress()

@@ -132,12 +132,12 @@ func TestDoctorSaysWhatToFix(t *testing.T) {
 	s.deploy(app{name: "cart"})
 	w := s.workspace(readEverything)
 	inbox := w.mailTo(testsmtp.Options{}, "archive: {location: archive}\n")
-	contains(t, w.run(0, "doctor", "--config=config.yaml"), "repository "+s.repo.URL, "archive", "mail server", " 0 failed")
+	contains(t, w.run(0, "doctor", "--config=config.yaml"), "repository "+s.repo.URL, "ok       archive", "ok       mail", " 0 failed")
 	equal(t, "mails and reports", len(inbox.Take(t))+len(w.files("out")), 0)
 
 	w = s.workspace(testcluster.Read("argoproj.io", "*"), testcluster.Read("", "configmaps"))
 	w.mailTo(testsmtp.Options{}, "archive: {location: file/archive}\n")
 	w.write("file", "")
 	w.env = append(w.env, "DRIFTAUDIT_SMTP_PASSWORD=wrong")
-	contains(t, w.run(1, "doctor", "--config=config.yaml"), "deployments", "verbs:", "repository "+s.repo.URL, "failure  archive", "failure  mail server")
+	contains(t, w.run(1, "doctor", "--config=config.yaml"), "deployments", "verbs:", "repository "+s.repo.URL, "failure  archive", "failure  mail")
 }

@@ -29,6 +29,9 @@ func (r *release) start(pod *corev1.Pod) *process {
 			}
 		}
 	}
+	if *pod.Spec.AutomountServiceAccountToken {
+		r.mountToken(pod)
+	}
 	server, err := url.Parse(r.cluster.Config.Host)
 	must(t, err)
 	cmd := exec.CommandContext(t.Context(), "/driftaudit", container.Args...)
@@ -73,53 +76,51 @@ func newImage(t *testing.T) *workspace {
 }
 
 func (r *release) mount(pod *corev1.Pod, volume corev1.VolumeSource, dir string) {
-	r.t.Helper()
-	must(r.t, os.MkdirAll(dir, 0o755))
-	switch {
-	case volume.EmptyDir != nil:
-		must(r.t, os.Chmod(dir, 0o777))
-	case volume.PersistentVolumeClaim != nil:
-		_, err := r.api.CoreV1().PersistentVolumeClaims(r.namespace).Get(r.t.Context(), volume.PersistentVolumeClaim.ClaimName, metav1.GetOptions{})
-		must(r.t, errors.Join(err, os.Chmod(dir, 0o777)))
-	case volume.ConfigMap != nil:
-		source := corev1.VolumeProjection{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: volume.ConfigMap.LocalObjectReference}}
-		r.project(pod, source, dir, *volume.ConfigMap.DefaultMode)
-	default:
-		for _, source := range volume.Projected.Sources {
-			r.project(pod, source, dir, *volume.Projected.DefaultMode)
-		}
-	}
-}
-
-func (r *release) project(pod *corev1.Pod, source corev1.VolumeProjection, dir string, mode int32) {
-	t, core, files := r.t, r.api.CoreV1(), map[string]string{}
+	t, core, files, mode := r.t, r.api.CoreV1(), map[string]string{}, int32(0)
 	t.Helper()
 	switch {
-	case source.ConfigMap != nil:
-		configMap, err := core.ConfigMaps(r.namespace).Get(t.Context(), source.ConfigMap.Name, metav1.GetOptions{})
+	case volume.PersistentVolumeClaim != nil:
+		_, err := core.PersistentVolumeClaims(r.namespace).Get(t.Context(), volume.PersistentVolumeClaim.ClaimName, metav1.GetOptions{})
 		must(t, err)
-		files = configMap.Data
-	case source.Secret != nil:
-		secret, err := core.Secrets(r.namespace).Get(t.Context(), source.Secret.Name, metav1.GetOptions{})
+		fallthrough
+	case volume.EmptyDir != nil:
+		must(t, errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o777)))
+	case volume.ConfigMap != nil:
+		configMap, err := core.ConfigMaps(r.namespace).Get(t.Context(), volume.ConfigMap.Name, metav1.GetOptions{})
 		must(t, err)
-		for _, item := range source.Secret.Items {
-			files[item.Path] = string(secret.Data[item.Key])
+		files, mode = configMap.Data, *volume.ConfigMap.DefaultMode
+	default:
+		mode = *volume.Projected.DefaultMode
+		for _, source := range volume.Projected.Sources {
+			secret, err := core.Secrets(r.namespace).Get(t.Context(), source.Secret.Name, metav1.GetOptions{})
+			must(t, err)
+			for _, item := range source.Secret.Items {
+				files[item.Path] = string(secret.Data[item.Key])
+			}
 		}
-	case source.ServiceAccountToken != nil:
-		account, err := r.cluster.AccountConfig(t.Context(), r.namespace, pod.Spec.ServiceAccountName)
-		must(t, err)
-		files[source.ServiceAccountToken.Path] = account.BearerToken
-	case source.DownwardAPI != nil:
-		files["namespace"] = r.namespace
 	}
+	r.place(pod, dir, files, os.FileMode(mode))
+}
+
+func (r *release) mountToken(pod *corev1.Pod) {
+	r.t.Helper()
+	account, err := r.cluster.AccountConfig(r.t.Context(), r.namespace, pod.Spec.ServiceAccountName)
+	must(r.t, err)
+	r.place(pod, r.root.path("var/run/secrets/kubernetes.io/serviceaccount"),
+		map[string]string{"token": account.BearerToken, "ca.crt": string(account.CAData), "namespace": r.namespace}, 0o640)
+}
+
+// place writes a volume's files, unless an earlier pod of the release has them and may be reading.
+func (r *release) place(pod *corev1.Pod, dir string, files map[string]string, mode os.FileMode) {
+	r.t.Helper()
+	if _, err := os.Stat(dir); err == nil {
+		return
+	}
+	must(r.t, os.MkdirAll(dir, 0o755))
 	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if _, err := os.Stat(path); err == nil {
-			continue // An earlier pod of this release has it, and may be reading it.
-		}
-		must(t, os.WriteFile(path, []byte(text), os.FileMode(mode)))
+		must(r.t, os.WriteFile(filepath.Join(dir, name), []byte(text), mode))
 		if os.Geteuid() == 0 {
-			must(t, os.Chown(path, 0, int(*pod.Spec.SecurityContext.FSGroup)))
+			must(r.t, os.Chown(filepath.Join(dir, name), 0, int(*pod.Spec.SecurityContext.FSGroup)))
 		}
 	}
 }

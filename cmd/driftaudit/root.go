@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,13 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-func execute(ctx context.Context, term *terminal, args []string) error {
+func execute(ctx context.Context, term *terminal, args []string) (err error) {
+	// Go ends a panic with exit code 2, which here means bad usage and is not retried.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in driftaudit: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	root, understood := newRootCommand(term), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.SetArgs(args)

@@ -30,6 +30,14 @@ func TestThreeShardsEqualOneRun(t *testing.T) {
 
 	whole, merged := w.result("whole"), w.result("out")
 	contains(t, fmt.Sprint(fieldsOf(whole.Findings)), "shared-resource", "untracked-resource", "rule-matches-nothing")
+	// What a chart draws at random differs between any two runs.
+	for _, finding := range slices.Concat(whole.Findings, merged.Findings) {
+		for i := range finding.Fields {
+			if finding.Check == "unstable-render" {
+				finding.Fields[i].Desired = nil
+			}
+		}
+	}
 	equal(t, "findings", merged.Findings, whole.Findings)
 	equal(t, "Applications", merged.Applications, whole.Applications)
 	equal(t, "ignore rules", merged.IgnoreRules, whole.IgnoreRules)

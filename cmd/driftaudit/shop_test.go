@@ -45,7 +45,7 @@ func newShop(t *testing.T, name string) *shop {
 			}
 		})
 	}).NewRepository("shop.git")
-	must(t, s.cluster.InstallArgoCD(t.Context(), testcluster.ArgoCD{Namespace: s.argocd}))
+	must(t, s.cluster.InstallArgoCD(t.Context(), testcluster.ArgoCD{Namespace: s.argocd, Settings: map[string]string{"installationID": name}}))
 	s.addSecret("repository", fmt.Sprintf("{url: %q, username: argocd, password: %s}", s.repo.URL, gitPassword))
 	return s
 }
@@ -122,7 +122,7 @@ func (s *shop) deploy(apps ...app) {
 	for _, a := range apps {
 		namespace, target := s.namespaceOf(a.name), cmp.Or(a.on, s.cluster)
 		tracking := func(kind string) string {
-			return fmt.Sprintf("argocd.argoproj.io/tracking-id: '%s:%s:%s/web'", a.name, kind, namespace)
+			return fmt.Sprintf("argocd.argoproj.io/tracking-id: '%s:%s:%s/web', argocd.argoproj.io/installation-id: %s", a.name, kind, namespace, s.name)
 		}
 		must(s.t, target.CreateNamespaces(s.t.Context(), namespace))
 		must(s.t, target.Apply(s.t.Context(), fmt.Sprintf(workload, tracking("apps/Deployment"), tracking("/Secret"), encoded(a)),

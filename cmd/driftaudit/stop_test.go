@@ -35,7 +35,7 @@ func TestStoppedRunDeliversWhatItHasAndResolvesNothing(t *testing.T) {
 		timeout, reason string
 		signal          bool
 	}{
-		"timeout": {timeout: "5s", reason: "timeout of 5s"},
+		"timeout": {timeout: "3s", reason: "timeout of 3s"},
 		"SIGTERM": {timeout: "0", reason: "terminated", signal: true},
 	} {
 		t.Run(name, func(t *testing.T) {
