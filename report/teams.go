@@ -13,7 +13,8 @@ import (
 const withheldWarning = "The run had warnings about the installation, which are in the full report."
 
 // ForTeams gives a reviewed copy of res that holds only these teams' part. The team "" is what belongs to none.
-// What cannot be split by team is left out: noise, warnings, a what-if, and counts of the clusters' objects.
+// What cannot be split by team is left out: noise, warnings, a what-if, Argo CD's resource exclusions, and counts of the
+// clusters' objects. A finding's own text is kept whole, so one about a shared object names the other Application.
 func ForTeams(res *result.Result, teams []string) *result.Result {
 	res = reviewed(res)
 	teams = slices.Compact(slices.Sorted(slices.Values(teams)))
@@ -29,6 +30,7 @@ func ForTeams(res *result.Result, teams []string) *result.Result {
 	}
 	ours := newTerritory(out)
 	out.Run.Agreement = result.Agreement{}
+	out.Run.ArgoCD.Exclusions, out.Run.ArgoCD.Inclusions = "", ""
 	out.Run.Clusters = ours.clustersOf(res.Run.Clusters)
 	out.Gaps = keep(res.Gaps, ours.hasGap)
 	out.IgnoreRules = ours.rulesOf(res.IgnoreRules)

@@ -67,14 +67,14 @@ func (m *markdown) groups(res *result.Result) {
 	if len(groups) == 0 {
 		return
 	}
-	m.paragraph("### New and worst")
-	m.WriteString("| Severity | Cause | Where | Check | Fix |\n|---|---|---|---|---|\n")
+	m.paragraph("### " + present.GroupsTitle(res))
+	m.WriteString("| Severity | Cause | Where | What | Fix |\n|---|---|---|---|---|\n")
 	findings := present.ByID(res.Findings)
 	for _, group := range groups {
 		first := findings[group.Findings[0]]
 		fmt.Fprintf(m, "| %s | %s | %s | %s | %s |\n",
-			present.Join(", ", "**"+string(group.Severity)+"**", present.GroupNews(res, group)), literal(group.Cause),
-			literal(present.GroupReach(group, first)), literal(group.Check), fixCell(first.Fix))
+			present.Join(", ", "**"+string(group.Severity)+"**", present.GroupNews(res, group)),
+			literal(group.Cause)+" ("+literal(group.Check)+")", literal(present.GroupReach(group, first)), literal(first.Summary), fixCell(first.Fix))
 	}
 	m.WriteByte('\n')
 	if rest > 0 {

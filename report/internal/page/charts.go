@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxTeamBars = 4
+	maxTeamBars = 5
 	// fewestColumns keeps a short trend from being drawn as a few slabs.
 	fewestColumns = 10
 	columnFill    = 0.72

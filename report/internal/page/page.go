@@ -52,13 +52,13 @@ var parsed = sync.OnceValues(func() (*template.Template, error) {
 var wording = template.FuncMap{
 	"age": present.Age, "agreement": present.Agreement, "anchor": present.Anchor, "application": present.Application,
 	"approval": present.Approval, "breakdown": present.Breakdown,
-	"brief": present.Brief, "category": present.Category, "cluster": present.Cluster, "commitURL": present.CommitURL,
+	"category": present.Category, "cluster": present.Cluster, "commitURL": present.CommitURL,
 	"count": present.Count, "date": present.Date, "disagrees": present.Disagrees, "effects": present.Effects,
 	"expiresSoon": present.ExpiresSoon, "gapScope": present.GapScope, "location": present.Location,
 	"moment": present.Moment, "number": present.Number, "resource": present.Resource, "selects": present.Selects,
 	"source": present.Source, "team": present.Team, "teams": present.Teams, "waiverScope": present.WaiverScope,
 	"worsening": present.Worsening, "writer": present.Writer, "webURL": present.WebURL,
-	"severities": present.WorstFirst, "states": present.States,
+	"severities": present.WorstFirst, "states": present.States, "groupsTitle": present.GroupsTitle,
 	"abbreviate": abbreviate, "alarms": alarms, "join": strings.Join, "ruleAnchor": ruleAnchor, "someOf": someOf,
 }
 

@@ -76,7 +76,7 @@ func tiles(findings []result.Finding) []tile {
 	all := []tile{
 		{result.SilentDrift, "Argo CD hides it", open[result.SilentDrift]},
 		{result.Stuck, "No sync will fix it", open[result.Stuck]},
-		{result.MisleadingRule, "It misfires", open[result.MisleadingRule]},
+		{result.MisleadingRule, "In ignoreDifferences", open[result.MisleadingRule]},
 	}
 	if open[result.Other] > 0 {
 		all = append(all, tile{result.Other, "Worth a look", open[result.Other]})

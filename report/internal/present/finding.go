@@ -29,6 +29,14 @@ func AlarmingGroups(res *result.Result) []result.Group {
 	return slices.DeleteFunc(slices.Clone(res.Groups), func(group result.Group) bool { return group.Severity == result.Info })
 }
 
+// GroupsTitle heads the first groups.
+func GroupsTitle(res *result.Result) string {
+	if res.Baseline == nil {
+		return "Worst first"
+	}
+	return "New and worst"
+}
+
 // GroupNews gives "new", "3 new" or "1 worse"; nothing on a first run, when all is new.
 func GroupNews(res *result.Result, group result.Group) string {
 	switch {

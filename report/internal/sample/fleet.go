@@ -56,6 +56,11 @@ func fleetFinding(n int, application result.Application) result.Finding {
 	finding.Team, finding.Cluster = application.Team, application.Cluster
 	finding.Fields[0].Desired, finding.Fields[0].Live = json.RawMessage(drift.desired), json.RawMessage(drift.live)
 	finding.Commit = &result.Commit{RepoURL: application.Sources[0].RepoURL, SHA: fmt.Sprintf("%x", digest[:20]), Subject: "Release", Time: Monday}
+	// With these, a finding is about as long as those of the demo.
+	finding.Summary = fmt.Sprintf("Deployment %s has %s = %s where Git has %s.", application.Namespace, drift.path, drift.live, drift.desired)
+	finding.Fix.Warning = "Before you change the ignore rule, see what else it hides: the next sync may roll the workload."
+	finding.Fix.Snippets[0].Text = fmt.Sprintf(`kubectl patch deployment.apps/%[1]s --namespace=%[1]s --type=json --patch `+
+		`'[{"op":"test","path":%[2]q,"value":%[3]s},{"op":"remove","path":%[2]q}]'`, application.Namespace, finding.Fields[0].Pointer, drift.live)
 	if n%10 == 0 {
 		finding.Cause += fmt.Sprintf(" (variant %d)", n)
 	}

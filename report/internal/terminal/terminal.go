@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxGroups     = 10
+	maxGroups     = 8
+	maxSummary    = 170
 	maxBlindSpots = 5
 	maxWarnings   = 5
 	maxLocations  = 10
@@ -77,13 +78,14 @@ func (s *screen) groups(res *result.Result) {
 	if len(groups) == 0 {
 		return
 	}
-	s.heading("New and worst")
+	s.heading(present.GroupsTitle(res))
 	findings := present.ByID(res.Findings)
 	for _, group := range groups {
 		label := fmt.Sprintf("  %-9s ", strings.ToUpper(string(group.Severity)))
-		s.hang(label, severityColor(group.Severity), plain, group.Cause)
-		s.print(len(label), dim, present.Join(" · ",
-			present.GroupNews(res, group), group.Check, present.GroupReach(group, findings[group.Findings[0]])))
+		s.hang(label, severityColor(group.Severity), bold, group.Cause)
+		lead := findings[group.Findings[0]]
+		s.print(len(label), dim, present.Join(" · ", present.GroupNews(res, group), group.Check, present.GroupReach(group, lead)))
+		s.print(len(label), plain, present.Shorten(lead.Summary, maxSummary))
 	}
 	s.more(rest, "cause")
 }

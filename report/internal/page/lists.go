@@ -7,15 +7,12 @@ import (
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report/internal/grouping"
 	"github.com/driftaudit/driftaudit/report/internal/present"
-	"github.com/driftaudit/driftaudit/report/internal/sidebyside"
-	"github.com/driftaudit/driftaudit/report/internal/waiver"
 )
 
 const (
 	// eagerFindings is how many findings have their details as plain markup. Those of the rest are in <noscript>,
 	// which a browser with scripts skips as text until the finding is opened.
 	eagerFindings = 300
-	maxFields     = 50
 )
 
 type lists struct {
@@ -32,20 +29,6 @@ type groupView struct {
 	result.Group
 	News, Reach, Age string
 	Members          []*findingView
-}
-
-type findingView struct {
-	*result.Finding
-	page *lister
-	// InGroup is set where the group's line has already named the cause.
-	InGroup  bool
-	Deferred bool
-}
-
-type fieldView struct {
-	result.Field
-	Git, Cluster []sidebyside.Span
-	Added        bool
 }
 
 type lister struct {
@@ -122,73 +105,14 @@ func (g *groupView) Target() string {
 	return g.ID
 }
 
-// Title is the finding's cause.
-func (f *findingView) Title() string { return grouping.Cause(f.Finding) }
+// Lead is the finding that stands for the group.
+func (g *groupView) Lead() *findingView { return g.Members[0] }
 
-// Age says how long the finding has lasted.
-func (f *findingView) Age() string { return f.page.age(f.FirstSeen) }
-
-// Days is the age that the filter compares.
-func (f *findingView) Days() int { return present.Days(f.FirstSeen, f.page.res.Run.Time) }
-
-// Change is "new", "worse" or nothing.
-func (f *findingView) Change() string {
-	switch {
-	case f.Status == result.New && f.page.res.Baseline != nil:
-		return "new"
-	case f.Worsened():
-		return "worse"
-	}
-	return ""
-}
-
-// ApplicationURL is the Application's page in Argo CD.
-func (f *findingView) ApplicationURL() string {
-	return present.ApplicationURL(f.page.res.Run.ArgoCD, f.Application)
-}
-
-// Waivers looks up waivers by their keys.
-func (f *findingView) Waivers(keys []string) []result.WaiverUse {
-	uses := make([]result.WaiverUse, len(keys))
-	for i, key := range keys {
-		uses[i] = f.page.waivers[key]
-	}
-	return uses
-}
-
-// Draft is a waiver to copy, for a finding that is open.
-func (f *findingView) Draft() string {
-	if f.Waived() || f.Status == result.Resolved || f.Status == result.Unverified {
+// ArgoCDSays is Argo CD's verdict, where it is the same for all of the group.
+func (g *groupView) ArgoCDSays() string {
+	says := g.Lead().ArgoCDSays
+	if slices.ContainsFunc(g.Members, func(f *findingView) bool { return f.ArgoCDSays != says }) {
 		return ""
 	}
-	return waiver.Draft(f.Finding)
-}
-
-// Differences sets Git beside live for the first fields.
-func (f *findingView) Differences() []fieldView {
-	fields, _ := present.Head(f.Fields, maxFields)
-	views := make([]fieldView, len(fields))
-	for i, field := range fields {
-		views[i] = fieldView{Field: field, Added: slices.Contains(f.AddedFields, field.Path)}
-		views[i].Git, views[i].Cluster = sidebyside.Compare(field.Desired, field.Live)
-	}
-	return views
-}
-
-// MoreFields counts those that Differences leaves out.
-func (f *findingView) MoreFields() int { return max(0, len(f.Fields)-maxFields) }
-
-// RuleAnchor leads to the finding's rule in the inventory: its Application's own, or else argocd-cm's.
-func (f *findingView) RuleAnchor() string {
-	if own := ruleAnchor(f.Application, f.Rule.ID); f.page.rules[own] {
-		return own
-	}
-	if shared := ruleAnchor("", f.Rule.ID); f.page.rules[shared] {
-		return shared
-	}
-	return "rules"
-}
-
-func ruleAnchor(application result.ApplicationID, id string) string {
-	return present.Join("-", "r", string(application), id)
+	return says
 }

@@ -1,0 +1,103 @@
+package page
+
+import (
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/grouping"
+	"github.com/driftaudit/driftaudit/report/internal/present"
+	"github.com/driftaudit/driftaudit/report/internal/sidebyside"
+	"github.com/driftaudit/driftaudit/report/internal/waiver"
+)
+
+const maxFields = 50
+
+type findingView struct {
+	*result.Finding
+	page *lister
+	// InGroup is set where the group's line has already named the cause.
+	InGroup  bool
+	Deferred bool
+}
+
+type fieldView struct {
+	result.Field
+	Git, Cluster []sidebyside.Span
+	// Applied is the last-applied value, where that is not Git's.
+	Applied string
+	Added   bool
+}
+
+// Title is the finding's cause.
+func (f *findingView) Title() string { return grouping.Cause(f.Finding) }
+
+// Age says how long the finding has lasted.
+func (f *findingView) Age() string { return f.page.age(f.FirstSeen) }
+
+// Days is the age that the filter compares.
+func (f *findingView) Days() int { return present.Days(f.FirstSeen, f.page.res.Run.Time) }
+
+// Change is "new", "worse" or nothing.
+func (f *findingView) Change() string {
+	switch {
+	case f.Status == result.New && f.page.res.Baseline != nil:
+		return "new"
+	case f.Worsened():
+		return "worse"
+	}
+	return ""
+}
+
+// ApplicationURL is the Application's page in Argo CD.
+func (f *findingView) ApplicationURL() string {
+	return present.ApplicationURL(f.page.res.Run.ArgoCD, f.Application)
+}
+
+// Waivers looks up waivers by their keys.
+func (f *findingView) Waivers(keys []string) []result.WaiverUse {
+	uses := make([]result.WaiverUse, len(keys))
+	for i, key := range keys {
+		uses[i] = f.page.waivers[key]
+	}
+	return uses
+}
+
+// Draft is a waiver to copy, for a finding that is open.
+func (f *findingView) Draft() string {
+	if f.Waived() || f.Status == result.Resolved || f.Status == result.Unverified {
+		return ""
+	}
+	return waiver.Draft(f.Finding)
+}
+
+// Differences sets Git beside live for the first fields.
+func (f *findingView) Differences() []fieldView {
+	fields, _ := present.Head(f.Fields, maxFields)
+	views := make([]fieldView, len(fields))
+	for i, field := range fields {
+		views[i] = fieldView{Field: field, Added: slices.Contains(f.AddedFields, field.Path)}
+		if field.LastApplied != nil && present.Value(field.LastApplied) != present.Value(field.Desired) {
+			views[i].Applied = present.Brief(field.LastApplied)
+		}
+		views[i].Git, views[i].Cluster = sidebyside.Compare(field.Desired, field.Live)
+	}
+	return views
+}
+
+// MoreFields counts those that Differences leaves out.
+func (f *findingView) MoreFields() int { return max(0, len(f.Fields)-maxFields) }
+
+// RuleAnchor leads to the finding's rule in the inventory: its Application's own, or else argocd-cm's.
+func (f *findingView) RuleAnchor() string {
+	if own := ruleAnchor(f.Application, f.Rule.ID); f.page.rules[own] {
+		return own
+	}
+	if shared := ruleAnchor("", f.Rule.ID); f.page.rules[shared] {
+		return shared
+	}
+	return "rules"
+}
+
+func ruleAnchor(application result.ApplicationID, id string) string {
+	return present.Join("-", "r", string(application), id)
+}
