@@ -93,7 +93,7 @@ type RenderedSource struct {
 	Revision string
 	// Digest is that of a downloaded chart or artifact.
 	Digest string
-	// Renderer is a name and version, such as "Helm 4.2.4". It is empty for a source that is only a ref.
+	// Renderer is a name and version, such as "Helm 4.2.1". It is empty for a source that is only a ref.
 	Renderer string
 }
 

@@ -14,8 +14,8 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 )
 
-// version3 is that of the library in go.mod.
-const version3 = "3.19.5"
+// version3 is that of the library in go.mod, which should stay the last that Argo CD bundled: 3.19.5 drops more nulls.
+const version3 = "3.19.4"
 
 type helm3 struct{}
 

@@ -16,8 +16,8 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 )
 
-// version4 is that of the library in go.mod.
-const version4 = "4.2.4"
+// version4 is that of the library in go.mod, which should follow Argo CD's: even patch releases change the output.
+const version4 = "4.2.1"
 
 type helm4 struct{}
 
