@@ -34,6 +34,9 @@ func (c *config) auditOptions(term *terminal) (audit.Options, error) {
 // checkInputs looks at the files that the audit itself will open.
 func (c *config) checkInputs() error {
 	problems := []error{exists("--what-if", c.whatIf)}
+	if c.CacheDir != "" {
+		problems = append(problems, about("--cache-dir", checkWritable(c.CacheDir)))
+	}
 	if len(c.Snapshots) == 0 {
 		problems = append(problems, exists("--kubeconfig", c.Kubeconfig))
 	}

@@ -43,6 +43,9 @@ func (j *job) deliver(ctx context.Context, judged *result.Result, inputs []archi
 	if err != nil {
 		return nil, j.fail(ctx, err)
 	}
+	if counts := res.Totals.Applications; counts.Excluded == counts.Discovered {
+		j.term.log.Warn("the selection matches no Application, so none was audited")
+	}
 	files, err := report.Write(j.cfg.Out, res, withDefaultFormats(j.cfg.Formats))
 	err = about("writing the reports", err)
 	switch {
