@@ -96,6 +96,18 @@ func TestWorsening(t *testing.T) {
 	equal(t, "verdict", report.Verdict(res), "1 worse (1 critical), 2 new medium, 2 new low, 1 resolved, 1 unverified, 2/5 audited")
 }
 
+func TestSeeingMoreAfterAnOutageIsNotWorse(t *testing.T) {
+	withoutGit := func(res *result.Result) *result.Result {
+		res.Applications[0].Coverage, res.Applications[0].Reason = result.Partial, "the repository is down"
+		return res
+	}
+	glimpse := review(t, withoutGit(run(0, sample.Finding("f", "ledger", result.Low))), nil)
+	medium, high := sample.Finding("f", "ledger", result.Medium, "spec.paused"), sample.Finding("f", "ledger", result.High)
+	equal(t, "after the outage", review(t, run(1, medium), glimpse).Findings[0].Worsened(), false)
+	equal(t, "grave, after the outage", review(t, run(1, high), glimpse).Findings[0].Worsened(), true)
+	equal(t, "in a lasting outage", review(t, withoutGit(run(1, medium)), glimpse).Findings[0].Worsened(), true)
+}
+
 func TestReviewIsIdempotentAndLeavesItsInputsAlone(t *testing.T) {
 	first, second, waivers := sample.Story()
 	baseline := review(t, first, nil, waivers...)

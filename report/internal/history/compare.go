@@ -65,18 +65,30 @@ func strangers(now, then []result.Application) bool {
 // Compare measures res against a reviewed baseline.
 func Compare(res, baseline *result.Result) {
 	earlier := earlierFindings(baseline)
+	now, then := newSight(res), newSight(baseline)
 	for i := range res.Findings {
 		finding := &res.Findings[i]
-		finding.Lifecycle = lifecycle(finding, earlier[finding.ID])
+		before := earlier[finding.ID]
+		finding.Lifecycle = lifecycle(finding, before)
+		if finding.Worsened() && !finding.Severity.AtLeast(result.High) && wasGlimpsed(before, now, then) {
+			finding.WorsenedFrom, finding.AddedFields = "", nil
+		}
 		delete(earlier, finding.ID)
 	}
 	// What an earlier review carried forward was seen more lately than anything in an older baseline.
 	for _, carried := range res.Unverified {
 		earlier[carried.ID] = &carried
 	}
-	settle(res, earlier)
+	settle(res, earlier, now)
 	res.Baseline = &result.Baseline{Time: baseline.Run.Time}
 	res.Trend = append(res.Trend, baseline.Trend...)
+}
+
+// wasGlimpsed reports whether the baseline saw a finding through a gap that has since closed. Seeing more of it now is
+// then no news, unless it is grave.
+func wasGlimpsed(before *result.Finding, now, then *sight) bool {
+	obstacle := then.obstacle(before)
+	return before.Status != result.Unverified && obstacle != "" && obstacle != now.obstacle(before)
 }
 
 func earlierFindings(baseline *result.Result) map[string]*result.Finding {
@@ -112,8 +124,7 @@ func lifecycle(finding, before *result.Finding) result.Lifecycle {
 }
 
 // settle sorts the earlier findings that this run does not have into resolved and unverified.
-func settle(res *result.Result, absent map[string]*result.Finding) {
-	seen := newSight(res)
+func settle(res *result.Result, absent map[string]*result.Finding, seen *sight) {
 	res.Resolved, res.Unverified = []result.Finding{}, []result.Finding{}
 	for _, finding := range absent {
 		finding.Lifecycle = result.Lifecycle{FirstSeen: finding.FirstSeen, LastSeen: finding.LastSeen}
