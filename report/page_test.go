@@ -197,6 +197,11 @@ func pageContent(t *testing.T, p tab) {
 	}
 	equal(t, "info is on the first screen", strings.Contains(p.texts("#overview")[0], "autoscaler"), false)
 	equal(t, `the page says "compliant"`, strings.Contains(strings.ToLower(p.texts("body")[0]), "compliant"), false)
+
+	p.visit(run(0), "")
+	equal(t, "a clean run", p.texts(".headlines .empty"), []string{"No open findings. 24 resources compared with Git, and nothing left unread."})
+	p.visit(fail(run(0), 0), "")
+	equal(t, "a run with a gap", p.texts(".headlines .empty"), []string{"No open findings in what could be audited."})
 }
 
 func savePage(t testing.TB, res *result.Result) string {

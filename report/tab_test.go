@@ -40,8 +40,9 @@ func (p tab) choose(filter, value string) {
 func (p tab) copyFrom(selector string) string {
 	p.t.Helper()
 	p.await(fmt.Sprintf(`document.querySelector(%q)?.textContent === "Copy"`, selector+" .copy"))
+	p.text(`announcer.textContent = ""`)
 	p.click(selector + " .copy")
-	p.await(fmt.Sprintf(`document.querySelector(%q).textContent === "Copied"`, selector+" .copy"))
+	p.await(`announcer.textContent === "Copied"`)
 	p.text(`document.body.appendChild(document.createElement("textarea")).focus(), ""`)
 	testbrowser.Call(p.Page, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
 	return p.text("document.activeElement.value")

@@ -63,6 +63,15 @@ func newView(res *result.Result) *view {
 	return v
 }
 
+// Resources counts the objects that were compared.
+func (v *view) Resources() int {
+	total := 0
+	for _, application := range v.Applications {
+		total += application.Resources
+	}
+	return total
+}
+
 // Short reports whether a table of this many rows starts unfolded.
 func (*view) Short(rows int) bool { return rows <= maxOpenRows }
 

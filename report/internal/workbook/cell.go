@@ -60,6 +60,12 @@ func (c cell) as(l look) cell {
 	return c
 }
 
+// aside keeps a cell that is for copying, not for reading, from making its row tall.
+func (c cell) aside() cell {
+	c.lines = 1
+	return c
+}
+
 // fit cuts a text visibly where excelize would cut it silently. The limit counts UTF-16 units.
 func fit(text string) string {
 	if len(text) <= excelize.TotalCellChars {

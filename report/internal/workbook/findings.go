@@ -21,7 +21,7 @@ func findingsSheet(res *result.Result) sheet {
 		{"A sync would fix it", func(f *finding) cell { return yesNo(f.SyncWouldFix) }},
 		{"Fix", func(f *finding) cell { return text(f.Fix.Text) }},
 		{"Take care", func(f *finding) cell { return text(f.Fix.Warning) }},
-		{"To paste", func(f *finding) cell { return each(f.Fix.Snippets, snippet) }},
+		{"To paste", func(f *finding) cell { return each(f.Fix.Snippets, snippet).aside() }},
 		{"Waived by", func(f *finding) cell { return lines(f.WaivedBy) }},
 		{"Expired waivers", func(f *finding) cell { return lines(f.ExpiredWaivers) }},
 		{"Outgrown waivers", func(f *finding) cell { return lines(f.OutgrownWaivers) }},

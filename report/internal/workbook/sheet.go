@@ -14,7 +14,7 @@ const (
 	filterButton = 4
 	lineHeight   = 15
 	headerHeight = 22
-	maxRowLines  = 6
+	maxRowLines  = 5
 	// sampledRows is how many rows decide the widths, which a stream must know before its first row.
 	sampledRows = 500
 )
