@@ -40,9 +40,15 @@ type Unpacked struct {
 // Unpack lays a recording out in dir, which must not hold one already.
 func Unpack(name, dir string) (Unpacked, error) {
 	recorded, err := fs.Sub(files, name)
-	if err == nil {
-		err = os.CopyFS(dir, recorded)
+	if err != nil {
+		return Unpacked{}, fmt.Errorf("there is no recording %s: %w", name, err)
 	}
+	return UnpackFrom(recorded, dir)
+}
+
+// UnpackFrom is Unpack for a recording that is not embedded.
+func UnpackFrom(recorded fs.FS, dir string) (Unpacked, error) {
+	err := os.CopyFS(dir, recorded)
 	// Git does not keep empty folders, nor would it check in a folder that is itself a repository.
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(dir, "fleet", "refs"), 0o750)
@@ -51,7 +57,7 @@ func Unpack(name, dir string) (Unpacked, error) {
 		err = os.Rename(filepath.Join(dir, "fleet"), filepath.Join(dir, "fleet.git"))
 	}
 	if err != nil {
-		return Unpacked{}, fmt.Errorf("unpacking the recording %s: %w", name, err)
+		return Unpacked{}, fmt.Errorf("unpacking a recording: %w", err)
 	}
 	return Unpacked{
 		Snapshot: filepath.Join(dir, "cluster.json.gz"),

@@ -177,3 +177,11 @@ func (g group) ruleEntry() string {
 	}
 	return fmt.Sprintf("the ignore rule %s (%s)", cover.Entry, cover.Rule.DefinedIn)
 }
+
+// ruleHeadline names the rule without its Application, as one template may stamp it on hundreds.
+func (g group) ruleHeadline() string {
+	if g.rule.IsSystem() {
+		return g.rule.SettingKey
+	}
+	return "a rule on " + g.first().Covers[0].Entry
+}

@@ -23,7 +23,7 @@ var ignoredGitChange = &Check{
 			Severity: result.High,
 			Summary:  fmt.Sprintf("%s. Git changed%s, and the change never arrived.", g.change(), inCommit(commit)),
 			Why:      capitalise(g.ruleEntry()) + " takes the field out of both sides, so Argo CD stays Synced and auto-sync does not start.",
-			Cause:    "Changes in Git are swallowed by " + g.rule.DefinedIn,
+			Cause:    "Changes in Git are swallowed by " + g.ruleHeadline(),
 			Commit:   commit,
 			Fix: result.Fix{
 				Text:     "Sync to deliver the change. Then narrow the rule so that it no longer covers this field, or the next change will be swallowed too.",

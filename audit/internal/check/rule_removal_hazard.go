@@ -33,7 +33,7 @@ var ruleRemovalHazard = &Check{
 			Summary:  fmt.Sprintf("%s has %s in last-applied and not in Git. Without the ignore rule, the next sync would %s.", g.subject(), g.paths(), outcome),
 			Why: fmt.Sprintf("With %s, a sync applies the live value of what %s covers, and so records it in last-applied. "+
 				"Once nothing covers it, Argo CD takes it for a field that was removed from Git. A rule by manager does not prevent that.", argocd.RespectOption, g.ruleEntry()),
-			Cause: "Live values were copied into last-applied under " + g.rule.DefinedIn,
+			Cause: "Live values were copied into last-applied under " + g.ruleHeadline(),
 			Fix: result.Fix{
 				Text: "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. take the field out of last-applied; " +
 					"4. switch auto-sync on again. Until you want to change the rule, nothing needs doing.",

@@ -54,6 +54,7 @@ var clusterDefaults = defaultsByType{
 
 	"core.Secret":        {"type": is(`"Opaque"`)},
 	"core.Secret.data":   {"*": when(isServiceAccountToken)},
+	"core.Taint":         {"[]": when(func(at site) bool { return strings.HasPrefix(kube.String(at.value, "key"), "node.kubernetes.io/") })},
 	"core.NamespaceSpec": {"finalizers": always},
 	"core.ObjectReference": {"[]": onKind("ServiceAccount", when(func(at site) bool {
 		return strings.HasPrefix(kube.String(at.value, "name"), kube.String(at.root(), "metadata", "name")+"-token-")

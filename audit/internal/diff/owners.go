@@ -99,6 +99,12 @@ func (m Manager) Extract(live kube.Content, schema *Schema) kube.Content {
 	if owned == nil {
 		owned = kube.Content{}
 	}
+	// The entry lists a Secret's stringData, which the server has turned into data.
+	for name, value := range kube.Map(live, "data") {
+		if m.Lists("stringData", name) {
+			kube.Set(owned, value, "data", name)
+		}
+	}
 	return owned
 }
 

@@ -19,6 +19,8 @@ type stray struct {
 	role   Role
 }
 
+const inCluster = "https://kubernetes.default.svc"
+
 // syncSlack allows for the clocks of Argo CD and an API server, and for times cut to seconds.
 const syncSlack = 5 * time.Second
 
@@ -39,6 +41,10 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 		}
 	}
 	tracking := in.Settings.Tracking
+	// What another Argo CD manages would all look abandoned.
+	shared := slices.ContainsFunc(c.OfKind(schema.GroupKind{Kind: "ConfigMap"}), func(object *kube.Object) bool {
+		return object.Key.Name == "argocd-cm" && (object.Key.Namespace != in.Settings.Namespace || c.Server != inCluster)
+	})
 	for object := range c.All() {
 		owner := in.byInstance[tracking.MarkOf(object).Instance]
 		switch {
@@ -46,7 +52,9 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 			c.tracked[owner] = append(c.tracked[owner], object)
 		case c.Claimed(object.Key) || object.Owned || tracking.OtherInstallation(object) != "":
 		case AppliedByArgoCD(object):
-			c.placeAbandoned(in, entries, object)
+			if c.placeAbandoned(in, entries, object) && !shared {
+				c.Ownerless = append(c.Ownerless, object)
+			}
 		case byNamespace[object.Key.Namespace] != nil:
 			entry := byNamespace[object.Key.Namespace]
 			c.strays[entry] = append(c.strays[entry], stray{object, Untracked})
@@ -60,17 +68,16 @@ func AppliedByArgoCD(object *kube.Object) bool {
 }
 
 // placeAbandoned goes by a mark of a former tracking method or else by who was syncing when the object was written.
-// The second is a guess, which that Application's history must confirm.
-func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kube.Object) {
+// The second is a guess, which that Application's history must confirm. It is false for what is meant to stay behind.
+func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kube.Object) bool {
 	content := object.Content()
 	mark := in.Settings.Tracking.FormerMarkOf(object)
 	if object.Key.Kind == "Namespace" || mark.NamesAnother || argocd.HookOf(content).Is() {
-		return
+		return false
 	}
-	c.Ownerless = append(c.Ownerless, object)
 	if former := in.byInstance[mark.Instance]; former != nil && slices.Contains(entries, former) && !argocd.IsCRD(object.Key) {
 		c.strays[former] = append(c.strays[former], stray{object, Abandoned})
-		return
+		return true
 	}
 	managers := diff.Managers(content)
 	for _, entry := range entries {
@@ -78,6 +85,7 @@ func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kub
 			c.strays[entry] = append(c.strays[entry], stray{object, PerhapsAbandoned})
 		}
 	}
+	return true
 }
 
 func (e *Entry) wasSyncing(at time.Time) bool {
