@@ -163,6 +163,7 @@ func TestSyncErrorsKeepTheirReason(t *testing.T) {
 		`Secret "a" is invalid: data[a]: Invalid value: "CANARY": not a key`:                                                       "not a key",
 		`Secret.Data: decode: illegal data, error found in #10 byte of ...|CANARY"}|..., bigger context ...|"a":"CANARY|...`:       "illegal data",
 		`Kind=Secret): .stringData.a: expected string, got &value.valueUnstructured{Value:[]interface {}{"CANARY"}}`:               "expected string",
+		`Kind=Secret): .stringData: expected map, got &{CANARY}`:                                                                   "expected map",
 		`denied: {"data":{"a":"}CANARY"},"kind":"Secret"} is not allowed`:                                                          "not allowed",
 		`cut short: {"kind":"Secret","data":{"a":"CANARY`:                                                                          "cut short",
 		"`helm template . --set auth.password=CANARY --set a=b` failed exit status 1":                                              "a=b` failed",

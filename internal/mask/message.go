@@ -37,7 +37,7 @@ var quotations = []quotation{
 	{hint: "...|", pattern: regexp.MustCompile(`(?s)(error found in #\d+ byte of )\.\.\.\|(?:.*\|\.\.\.|.*)()`)},
 	{hint: " value: ", ofSecret: true, pattern: regexp.MustCompile(
 		`(?s)(\b(?:data|stringData)(?:[\[.]\S*)?: (?:Invalid|Unsupported|Duplicate) value: )(?:` + quotedString + `|[^\s:]+)()`)},
-	{hint: "Value:", ofSecret: true, pattern: regexp.MustCompile(`(valueUnstructured\{Value:).*(\})`)},
+	{hint: ", got ", ofSecret: true, pattern: regexp.MustCompile(`(?s)(expected \w+, got )&(?:.*\}|.*)()`)},
 	{hint: "cannot unmarshal !!", pattern: regexp.MustCompile("(cannot unmarshal !!\\w+ `)[^`]*(`)")},
 }
 

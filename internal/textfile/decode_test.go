@@ -137,6 +137,7 @@ func TestDecodeNamesTheLineAndTheCause(t *testing.T) {
 		"rules:\n- expires: 01/02/2030":       `f:2: rules[0].expires must be a date such as 2030-12-31, not "01/02/2030"`,
 		"rules:\n- level: low":                `f:2: rules[0].level: no such level`,
 		"name: a\n---\nname: b":               `f:3: a second document`,
+		"```yaml\nname: a":                    `f:1: not valid YAML`,
 		"hunter2":                             `f:1: the file must be a mapping, not plain text`,
 		"rules:\n\t- level: high":             `f:2: not valid YAML: found character that cannot start any token: indent with spaces`,
 		"name: \"a\nport: 1":                  `a quote is not closed`,

@@ -48,7 +48,6 @@ var layouts = map[string]string{
 	"YAML documents":   "%YAML 1.1\n---\n" + podAYAML + "...\n--- # empty\n---\n" + podBYAML,
 	"YAML List":        "apiVersion: v1\nitems:\n" + item(podAYAML, "") + item(podBYAML, "") + "kind: List\n",
 	"YAML indented":    "kind: List\nitems:\n" + item(podAYAML, "  ") + item(podBYAML, "  "),
-	"YAML from Python": strings.Replace(podAYAML, "T03:04:05Z", " 03:04:05+00:00", 1) + "---\n" + podBYAML,
 	"YAML flow":        "{apiVersion: v1, kind: List, items: [" + podA + ", " + podB + "]}",
 }
 

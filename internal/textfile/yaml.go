@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -60,8 +59,8 @@ func placeYAMLError(err error, text []byte, linesBefore int) error {
 	if match := yamlErrorLine.FindStringSubmatch(message); match != nil {
 		line, _ = strconv.Atoi(match[1])
 		message = message[len(match[0]):]
-	} else if !strings.HasPrefix(message, "mapping values") {
-		line = 0
+	} else if strings.Contains(message, "anchor") || strings.Contains(message, "control characters") {
+		return errorAt(0, "not valid YAML: %s", message) // For any other error, no line means the first.
 	}
 	switch {
 	case strings.Contains(message, "exceeded max depth"):
@@ -165,12 +164,12 @@ func contentOf(node *yaml.Node) any {
 	}
 }
 
+// scalarOf leaves a date as it was written, and "yes" and "on" as text: tools write true.
 func scalarOf(node *yaml.Node) any {
 	var (
 		whole    int64
 		fraction float64
 		truth    bool
-		instant  time.Time
 	)
 	switch tag := node.ShortTag(); {
 	case tag == "!!null":
@@ -181,20 +180,8 @@ func scalarOf(node *yaml.Node) any {
 		return whole
 	case (tag == "!!int" || tag == "!!float") && node.Decode(&fraction) == nil && !math.IsNaN(fraction) && !math.IsInf(fraction, 0):
 		return fraction
-	case node.Style == 0 && isSpacedTime(node.Value, &instant):
-		return instant.Format(time.RFC3339Nano)
 	}
 	return node.Value
-}
-
-// isSpacedTime knows the form in which Python's YAML library writes back a time that it read unquoted.
-func isSpacedTime(text string, instant *time.Time) bool {
-	if len(text) <= len(time.DateTime) || text[4] != '-' || text[len(time.DateOnly)] != ' ' {
-		return false
-	}
-	parsed, err := time.Parse(time.DateTime+"Z07:00", text)
-	*instant = parsed
-	return err == nil
 }
 
 func describe(node *yaml.Node) string {

@@ -53,30 +53,34 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 	}
 	d.seen[key] = sighting{object, file, line}
 	d.objects = append(d.objects, object)
-	d.noteWriters(content, isApplication(object))
-	return nil
-}
-
-func (d *dump) noteWriters(content kube.Content, isApplication bool) {
-	d.noteTime(kube.String(content, "metadata", "creationTimestamp"))
-	writers := kube.List(content, "metadata", "managedFields")
-	for _, writer := range writers {
-		d.noteTime(kube.String(writer, "time"))
-	}
 	switch {
-	case isApplication: // They are often dumped by a command of their own.
-		d.noteTime(kube.String(content, "status", "reconciledAt"))
-	case len(writers) > 0:
+	case isApplication(object): // They are often dumped by a command of their own.
+	case len(kube.List(content, "metadata", "managedFields")) > 0:
 		d.managed++
 	default:
 		d.unmanaged++
 	}
+	return d.noteTimes(object, content)
 }
 
-func (d *dump) noteTime(text string) {
-	if instant, err := time.Parse(time.RFC3339, text); err == nil && instant.After(d.newest) {
-		d.newest = instant.UTC()
+// noteTimes keeps the newest. One that cannot be read is an error, because every age in the audit would be wrong.
+func (d *dump) noteTimes(object *kube.Object, content kube.Content) error {
+	times := []string{kube.String(content, "metadata", "creationTimestamp")}
+	for _, writer := range kube.List(content, "metadata", "managedFields") {
+		times = append(times, kube.String(writer, "time"))
 	}
+	if isApplication(object) {
+		times = append(times, kube.String(content, "status", "reconciledAt"))
+	}
+	for _, text := range times {
+		switch instant, err := time.Parse(time.RFC3339, text); {
+		case text != "" && err != nil:
+			return fmt.Errorf("%s has the time %.40q, which is not of the form 2030-12-31T23:59:59Z", object.Key, text)
+		case instant.After(d.newest):
+			d.newest = instant.UTC()
+		}
+	}
+	return nil
 }
 
 func (d *dump) source(options Options) (Source, error) {

@@ -207,6 +207,7 @@ func TestDumpsThatAreRefused(t *testing.T) {
 		doc("v1 Service shop/web"): "no Argo CD Applications",
 		twoInstallations:           "namespaces argocd, second: choose one with --argocd-namespace",
 		smallDump + doc("v1 ConfigMap argocd/argocd-cm", "data: {a: b}"): "standard input:12: ConfigMap argocd/argocd-cm is also at standard input:7",
+		smallDump + doc("v1 Pod a/b", "+creationTimestamp: 01/02/2030"):  `Pod a/b has the time "01/02/2030"`,
 		smallDump + "---\nreplicas: 2":                                   "standard input:12: an object needs an apiVersion and a kind",
 		smallDump + "---\napiVersion: v1\nkind: Pod":                     "this Pod has no metadata.name",
 		`{"apiVersion": "v1", "kind": "Status", "message": "forbidden"}`: "error from the API server, not objects: forbidden",
