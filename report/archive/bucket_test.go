@@ -131,7 +131,7 @@ func TestProbe(t *testing.T) {
 		f.config.Location = f.publicFile
 		f.reopen()
 		_, err := f.Add(t.Context(), Entry{Failure: errors.ErrUnsupported})
-		wantError(t, err, "not a directory")
-		wantError(t, f.Probe(t.Context()), "not a directory")
+		wantError(t, err, "where a folder is needed")
+		wantError(t, f.Probe(t.Context()), "where a folder is needed")
 	})
 }

@@ -32,15 +32,19 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes
 	}
 	c := &changes{audits: 1}
 	resolved := map[string]result.Finding{}
+	res := j.Result
 	var baseline *result.Result
 	var err error
-	if mailed > 0 {
+	// A dry run stores no receipt, so each would be a first mail, and none would show what a later one looks like.
+	if mailed == 0 && j.Run != nil && j.Run.Manifest.Baseline > 0 && j.DryRunDir == "" {
+		res = allNew(res)
+	} else if mailed > 0 {
 		noteResolved(resolved, j.Result)
 		if baseline, err = j.walkBack(ctx, mailed, c, resolved); err != nil {
 			return nil, err
 		}
 	}
-	if c.result, err = report.Review(j.Result, report.ReviewOptions{Baseline: baseline}); err != nil {
+	if c.result, err = report.Review(res, report.ReviewOptions{Baseline: baseline}); err != nil {
 		return nil, err
 	}
 	// A baseline from another installation is set aside.
@@ -53,6 +57,16 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes
 	})
 	j.changes[mailed] = c
 	return c, nil
+}
+
+// allNew gives a result as it is to readers who have had no mail yet, whatever runs went before. The ages stay.
+func allNew(res *result.Result) *result.Result {
+	first := *res
+	first.Baseline, first.Resolved, first.Findings = nil, nil, slices.Clone(res.Findings)
+	for i, finding := range first.Findings {
+		first.Findings[i].Lifecycle = result.Lifecycle{Status: result.New, FirstSeen: finding.FirstSeen}
+	}
+	return &first
 }
 
 // walkBack reads the runs from this one back to the mailed one, and gives the oldest result that is still there.

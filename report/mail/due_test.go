@@ -49,6 +49,16 @@ func TestTheWeeklyMailCoversTheWeek(t *testing.T) {
 	}
 }
 
+func TestTheFirstMailHasAllThatIsOpen(t *testing.T) {
+	f := newFixture(t, testsmtp.Options{})
+	f.archived(resultAt(day(1), "shop-old", "shop-fixed"))
+	options := f.archived(resultAt(day(3), "shop-old"))
+	wantInOrder(t, f.wantMail(options, "1 high, 2/2 audited")[0], "with all that is open", "Cause of shop-old", "seen for 2 days")
+	if options.Result.Findings[0].Status != result.Ongoing || len(options.Result.Resolved) != 1 {
+		t.Error("Send changed the result")
+	}
+}
+
 func TestARetrySendsOnlyWhatFailed(t *testing.T) {
 	var refusing atomic.Bool
 	f := newFixture(t, testsmtp.Options{Refuse: func(_, argument string) error {
@@ -187,7 +197,4 @@ func TestADryRunWritesFilesAndChangesNothing(t *testing.T) {
 	}
 	f.wantArrived()
 	f.wantMail(options, "1 high, 2/2 audited", "no findings, 1/1 audited (shop)")
-	if options.Result.Findings[0].Status != result.New {
-		t.Error("Send changed the result")
-	}
 }

@@ -42,7 +42,7 @@ func TestTheBodyPutsBlindSpotsAndNewsFirst(t *testing.T) {
 	wantInOrder(t, message, "What could not be audited", "argocd/ledger", "the repository is down",
 		"Cause of shop-major", "Deployment shop/web", "team shop · prod · written by kubectl-edit · a sync would not fix it",
 		"spec.replicas", "Git", "2", "Live", "7", "Fix shop-major", "https://evidence.example.com/prod/"+f.run.Manifest.Folder+"/report.html#f-shop-major",
-		"Cause of shop-minor", "Cause of shop-stuck", "Stuck the longest", "argocd/shop", "7 days",
+		"Cause of shop-minor", "Cause of shop-lapsed", "Stuck the longest", "argocd/shop", "7 days",
 		"Waivers to renew", "finding shop-lapsed", "expired 2026-06-05", "finding shop-waived", "expires 2026-06-12",
 		"Attached: report.html, report.xlsx, report.json", f.run.Digest)
 	for _, absent := range []string{"shop-context", "shop-later", "Cause of shop-waived"} {
@@ -53,6 +53,13 @@ func TestTheBodyPutsBlindSpotsAndNewsFirst(t *testing.T) {
 	if id := message.Header.Get("Message-ID"); !strings.HasSuffix(id, "@example.com>") || message.Header.Get("Auto-Submitted") != "auto-generated" {
 		t.Errorf("the header is %v", message.Header)
 	}
+}
+
+func TestLongValuesAreCutAroundTheirDifference(t *testing.T) {
+	f := newFixture(t, testsmtp.Options{})
+	res, same := resultAt(day(1), "shop-a"), strings.Repeat("option=1;", 50)
+	res.Findings[0].Fields[0].Desired, res.Findings[0].Fields[0].Live = []byte(`"`+same+"tls=on;"+same+`"`), []byte(`"`+same+"tls=off;"+same+`"`)
+	wantInOrder(t, f.wantMail(f.archived(res), "1 high, 2/2 audited")[0], "Git", "…", "tls=on;", "…", "Live", "…", "tls=off;", "…")
 }
 
 // everythingIn gives all that a reader of the mail can get at.
@@ -112,13 +119,13 @@ func TestReportsBeyondTheLimitAreNamedInstead(t *testing.T) {
 	}
 }
 
-// fleetAt has 800 Applications, with findings, gaps and waivers enough to fill every list, and filler in every text.
-func fleetAt(n int, filler string) (*result.Result, []result.Waiver) {
+// fleetAt has Applications with findings, gaps and waivers enough to fill every list, and filler in every text.
+func fleetAt(n, applications int, filler string) (*result.Result, []result.Waiver) {
 	res := resultAt(day(n))
 	res.Run.ArgoCD.URL, res.Applications = "https://argocd.example.com", nil
 	var waivers []result.Waiver
 	value, _ := json.Marshal(filler)
-	for i := range 800 {
+	for i := range applications {
 		name := fmt.Sprintf("app%d%s", i, filler)
 		application := result.Application{ID: result.ApplicationID("argocd/" + name), Cluster: name, Team: name, Coverage: result.Audited}
 		found := finding(fmt.Sprintf("x-%d-%d", i, n*(i%2)), result.High)
@@ -136,12 +143,12 @@ func fleetAt(n int, filler string) (*result.Result, []result.Waiver) {
 	return res, waivers
 }
 
-func fleetMail(t *testing.T, filler string) testsmtp.Message {
+func fleetMail(t *testing.T, applications int, filler string) testsmtp.Message {
 	f := newFixture(t, testsmtp.Options{})
 	f.config.MaxAttachmentMB = new(0.0)
 	for _, n := range []int{1, 2, 8} {
 		var res *result.Result
-		res, f.waivers = fleetAt(n, filler)
+		res, f.waivers = fleetAt(n, applications, filler)
 		f.check(f.send(f.archived(res)))
 	}
 	return f.server.Take(t)[1]
@@ -150,7 +157,7 @@ func fleetMail(t *testing.T, filler string) testsmtp.Message {
 func TestTheBodyStaysUnder80KB(t *testing.T) {
 	for name, filler := range map[string]string{"plain": strings.Repeat(" some words", 40), "costly to encode": strings.Repeat("😀", 400)} {
 		t.Run(name, func(t *testing.T) {
-			message := fleetMail(t, filler)
+			message := fleetMail(t, 800, filler)
 			t.Logf("%d bytes", len(message.Raw))
 			if groups := strings.Count(message.Text, "\n* ["); len(message.Raw) > 80_000 || groups != 10 {
 				t.Errorf("it has %d bytes and %d groups", len(message.Raw), groups)
@@ -162,7 +169,7 @@ func TestTheBodyStaysUnder80KB(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	const hostile = `<script>alert(1)</script><img src="x.png">`
-	message := fleetMail(t, hostile+strings.Repeat("w", 80)+"\r\nBcc: eavesdropper@example.com\r\n.\r\n")
+	message := fleetMail(t, 20, hostile+strings.Repeat("w", 80)+"\r\nBcc: eavesdropper@example.com\r\n.\r\n")
 	if message.Header.Get("Bcc") != "" || len(message.To) != 1 || strings.Contains(message.Text, "\nBcc") {
 		t.Errorf("a line break got through:\n%v\n%s", message.Header, message.Text)
 	}

@@ -139,6 +139,9 @@ func (f folder) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 }
 
 func (f folder) List(ctx context.Context, dir string) ([]string, error) {
+	if info, err := os.Stat(string(f)); errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
+		return nil, errors.New("it is a file, or lies below one, where a folder is needed")
+	}
 	var keys []string
 	err := fs.WalkDir(os.DirFS(string(f)), dir, func(key string, entry fs.DirEntry, err error) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -18,10 +18,9 @@ type group struct {
 	Severity, News, Cause string
 	Tone                  tone
 	// Reach names the finding or counts them. Example names the one that is shown, where there are several.
-	Reach, Example string
-	Facts          string
-	Field          *field
-	// Summary stands in where the finding has no field.
+	Reach, Example    string
+	Facts             string
+	Field             *field
 	Summary           string
 	NextStep, Warning string
 	Link, LinkText    string
@@ -36,7 +35,9 @@ func (w wording) groups() (groups []group, more string) {
 		groups = append(groups, w.group(g, findings))
 	}
 	if rest > 0 {
-		more = "The report has " + present.Count(rest, "more cause") + "."
+		more = "The report has " + present.Count(rest, "more cause") + ", and each finding's patches and commands."
+	} else if len(groups) > 0 {
+		more = "The report has each finding's patches and commands."
 	}
 	return groups, more
 }
@@ -46,24 +47,36 @@ func (w wording) group(g result.Group, findings map[string]*result.Finding) grou
 	view := group{
 		Severity: string(g.Severity), Tone: tones[g.Severity], News: present.GroupNews(w.Result, g), Cause: w.sentence(g.Cause),
 		Reach: w.name(present.GroupReach(g, first)), Facts: w.facts(g, first, findings),
-		NextStep: w.sentence(first.Fix.Text), Warning: w.sentence(first.Fix.Warning),
+		Summary: w.sentence(first.Summary), NextStep: w.sentence(first.Fix.Text), Warning: w.sentence(first.Fix.Warning),
 	}
 	if len(g.Findings) > 1 {
 		view.Example = w.name(present.Subject(first))
 	}
-	if len(first.Fields) == 0 {
-		view.Summary = w.sentence(first.Summary)
-	} else {
-		f := first.Fields[0]
-		view.Field = &field{Path: w.name(f.Path), Git: w.name(present.Brief(f.Desired)), Live: w.name(present.Brief(f.Live))}
-		if rest := len(first.Fields) - 1; rest > 0 {
-			view.Field.More = "and " + present.Count(rest, "more field")
-		}
+	if len(first.Fields) > 0 {
+		view.Field = w.firstField(first.Fields)
 	}
 	if w.Evidence.ReportURL != "" {
 		view.Link, view.LinkText = w.link(w.Evidence.ReportURL+"#"+present.Anchor(first.ID)), "Open in the report"
 	} else {
 		view.Link, view.LinkText = w.link(present.ApplicationURL(w.Result.Run.ArgoCD, first.Application)), "Open in Argo CD"
+	}
+	return view
+}
+
+func (w wording) firstField(fields []result.Field) *field {
+	git, live := []rune(present.Value(fields[0].Desired)), []rune(present.Value(fields[0].Live))
+	same := 0
+	for same < min(len(git), len(live)) && git[same] == live[same] {
+		same++
+	}
+	// Two long values that are cut at their ends could look the same.
+	if room := nameLength / w.squeeze; same > room/2 && max(len(git), len(live)) > room {
+		from := same - room/4
+		git, live = append([]rune("…"), git[from:]...), append([]rune("…"), live[from:]...)
+	}
+	view := &field{Path: w.name(fields[0].Path), Git: w.name(string(git)), Live: w.name(string(live))}
+	if rest := len(fields) - 1; rest > 0 {
+		view.More = "and " + present.Count(rest, "more field")
 	}
 	return view
 }
@@ -76,10 +89,13 @@ func (w wording) facts(g result.Group, first *result.Finding, findings map[strin
 		clusters[finding.Cluster], writers[finding.Writer], syncs[finding.SyncWouldFix] = true, true, true
 	}
 	var teams, cluster, writer, age string
-	if named, rest := present.Head(g.Teams, maxTeams); rest > 0 {
-		teams = present.Count(len(g.Teams), "team")
-	} else if len(named) > 0 {
-		teams = "team " + w.name(strings.Join(named, ", "))
+	switch n := len(g.Teams); {
+	case n > maxTeams:
+		teams = present.Count(n, "team")
+	case n > 1:
+		teams = "teams " + w.name(strings.Join(g.Teams, ", "))
+	case n == 1:
+		teams = "team " + w.name(g.Teams[0])
 	}
 	if len(clusters) > 1 {
 		cluster = present.Count(len(clusters), "cluster")

@@ -49,6 +49,9 @@ type page struct {
 	Digest, ReportURL string
 }
 
+// Clauses splits the title where a line may break.
+func (p page) Clauses() []string { return strings.SplitAfter(p.Title, ", ") }
+
 type figure struct {
 	Value, Label string
 	Tone         tone
@@ -120,7 +123,7 @@ func (w wording) period() string {
 	audited := "Audit of " + present.Moment(w.Result.Run.Time)
 	switch baseline := w.Result.Baseline; {
 	case baseline == nil:
-		return audited + ", with no earlier one to compare."
+		return audited + ", with all that is open."
 	case w.SinceMail:
 		return fmt.Sprintf("%s. Changes since the last mail (%s), over %s.", audited, present.Date(baseline.Time), present.Count(w.Audits, "audit"))
 	default:
