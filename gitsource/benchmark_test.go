@@ -11,10 +11,10 @@ import (
 	"github.com/driftaudit/driftaudit/internal/testgit"
 )
 
-// BenchmarkMonorepo renders 1,500 Applications of 12 Deployments from one repository: a third each of plain files, Helm
+// BenchmarkMonorepo renders 600 Applications of 12 Deployments from one repository: a third each of plain files, Helm
 // and Kustomize.
 func BenchmarkMonorepo(b *testing.B) {
-	const applications = 1500
+	const applications = 600
 	content, requests := files{}, make([]gitsource.Request, applications)
 	repository := testgit.NewServer(b).NewRepository("fleet.git")
 	for i := range requests {

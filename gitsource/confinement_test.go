@@ -98,6 +98,7 @@ func TestARunawayRenderFailsAlone(t *testing.T) {
 	f := newFixture(t, merged(
 		under("loop", printing(endlessLoop)),
 		under("growth", printing(`{{ $all := list }}{{ range until 1000 }}{{ $all = append $all (repeat 10000000 "x") }}{{ end }}`)),
+		under("leap", printing(`{{ repeat 1000000000 "x" }}`)),
 		under("cycle", printing(`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`)),
 		files{"aliases/a.yaml": laughs, "deep/main.jsonnet": "local f(n) = f(n + 1) + 1; f(0)", "sound/a.yaml": configMap("sound")},
 	))
@@ -106,6 +107,7 @@ func TestARunawayRenderFailsAlone(t *testing.T) {
 	client := open(t, options)
 	for path, fails := range map[string]string{
 		"growth":  "its limit of 128 MiB of memory",
+		"leap":    "its limit of 128 MiB of memory",
 		"cycle":   "endless recursion",
 		"aliases": "excessive aliasing",
 		"deep":    "max stack frames exceeded",

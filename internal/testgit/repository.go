@@ -2,7 +2,6 @@
 package testgit
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/driftaudit/driftaudit/internal/testprogram"
 )
 
 // Epoch is when a repository's first commit is made. Each further one is an hour later.
@@ -49,10 +50,8 @@ type Repository struct {
 func program(t testing.TB) string {
 	t.Helper()
 	name, err := exec.LookPath("git")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal("this test needs git on PATH")
-	} else if err != nil {
-		t.Skip("this test needs git on PATH")
+	if err != nil {
+		testprogram.Unavailable(t, "git is not on PATH")
 	}
 	return name
 }
@@ -84,13 +83,7 @@ func (r *Repository) run(input string, args ...string) string {
 	identity := []string{"-c", "user.name=Platform team", "-c", "user.email=platform@example.com"}
 	command := exec.Command(program(r.t), append(identity, args...)...)
 	command.Dir, command.Env, command.Stdin = r.Dir, environment(), strings.NewReader(input)
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	output, err := command.Output()
-	if err != nil {
-		r.t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, &stderr)
-	}
-	return strings.TrimSpace(string(output))
+	return strings.TrimSpace(testprogram.Output(r.t, command))
 }
 
 // Commit changes files on main, leaves the others as they are, and gives the commit's hash.

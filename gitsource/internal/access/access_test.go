@@ -2,6 +2,8 @@ package access
 
 import (
 	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
@@ -69,6 +71,30 @@ func TestRedact(t *testing.T) {
 	} {
 		if got := job.Redact(address); got != want {
 			t.Errorf("Redact(%q) = %q, want %q", address, got, want)
+		}
+	}
+}
+
+func TestWhereTheMapLeads(t *testing.T) {
+	here, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	resolver := NewResolver(Config{RepoMap: map[string]string{
+		"https://git.example.com/":           "https://mirror.example.com/git",
+		"https://git.example.com/team/fleet": ".",
+		"git@git.example.com:":               "clones",
+		"https://charts.example.com":         "file://charts/",
+	}})
+	for address, want := range map[string]string{
+		"https://git.example.com/team/other.git": "https://mirror.example.com/git/team/other",
+		"https://git.example.com/team/fleet":     here,
+		"https://git.example.com/team/fleet./x":  filepath.Join(here+".", "x"),
+		"git@git.example.com:team/a.git":         filepath.Join(here, "clones", "team", "a.git"),
+		"https://charts.example.com/stable?k=v":  filepath.Join(here, "charts", "stable"),
+	} {
+		if endpoint, err := resolver.Locate("", address, nil); err != nil || endpoint.Place() != want {
+			t.Errorf("%s leads to %v (%v), want %s", address, endpoint, err, want)
 		}
 	}
 }

@@ -127,14 +127,15 @@ func (r *Resolver) place(address string) (*Endpoint, string, error) {
 	}
 	if folder, isFolder := localFolder(target); isFolder {
 		rest, _, _ = strings.Cut(rest, "?")
-		if strings.HasSuffix(prefix, "/") {
-			folder += "/"
+		if endsPart(prefix) || endsPart(folder) {
+			rest = "/" + rest
 		}
+		folder, err = filepath.Abs(folder)
 		endpoint.Folder = filepath.Clean(folder + rest)
-		return endpoint, "", nil
+		return endpoint, "", err
 	}
-	if strings.HasSuffix(prefix, "/") && !strings.HasSuffix(target, ":") {
-		target = strings.TrimSuffix(target, "/") + "/"
+	if endsPart(prefix) && !endsPart(target) {
+		target += "/"
 	}
 	if endpoint.URL, err = parseURL(target + rest); err != nil {
 		return nil, "", fmt.Errorf("%s %w", endpoint.Name, err)
@@ -144,6 +145,11 @@ func (r *Resolver) place(address string) (*Endpoint, string, error) {
 	}
 	endpoint.OCI = endpoint.OCI || endpoint.URL.Scheme == "oci"
 	return endpoint, target + rest, nil
+}
+
+// endsPart reports whether what follows a prefix starts a new part of a path.
+func endsPart(prefix string) bool {
+	return strings.HasSuffix(prefix, "/") || strings.HasSuffix(prefix, ":")
 }
 
 func isSeparator(c rune) bool { return c == '/' || c == '\\' }

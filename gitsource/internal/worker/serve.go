@@ -10,19 +10,24 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/renderer"
 )
 
-// Serve renders what a Pool sends, until in ends. It takes over the process: its limits, time zone and default HTTP
-// transport.
+// Serve renders what a Pool sends, until in ends. It takes over the process: its limits, signals, time zone and
+// default HTTP transport.
 func Serve(in io.Reader, out io.Writer) error {
 	parent := &connection{reports: gob.NewEncoder(out), orders: make(chan order)}
 	os.Stdout = os.Stderr          //nolint:reassign // A library that prints must not break the protocol.
 	time.Local = time.UTC          //nolint:reassign // Argo CD renders in UTC.
 	http.DefaultTransport = parent //nolint:reassign // Kustomize's built-in plugins can be given a URL.
+
+	// A signal to the whole process group is the parent's to act on.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 
 	ended := make(chan error, 2)
 	go func() { ended <- parent.work() }()
