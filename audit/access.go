@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"errors"
+	"io/fs"
 	"log/slog"
 
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
@@ -15,7 +17,15 @@ func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, er
 		ClusterContexts: a.ClusterContexts, AllowedExecCommands: a.AllowedExecCommands,
 	}
 	if len(a.Snapshots) > 0 {
-		return snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
+		source, err := snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = badOptions{err}
+		}
+		return source, err
 	}
-	return snapshot.OpenLive(options)
+	source, err := snapshot.OpenLive(options)
+	if err != nil {
+		return nil, badOptions{err}
+	}
+	return source, nil
 }

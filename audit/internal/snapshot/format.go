@@ -35,6 +35,8 @@ type snapshotRecord struct {
 	Warnings  []string  `json:"warnings,omitempty"`
 	Objects   int       `json:"objects"`
 	Clusters  int       `json:"clusters"`
+
+	OtherNamespacesUnread bool `json:"otherNamespacesUnread,omitempty"`
 }
 
 type clusterRecord struct {
@@ -83,6 +85,7 @@ func Write(w io.Writer, s *Snapshot) error {
 	err := writeSection(out, fmt.Sprintf(`{"apiVersion":%q,"kind":"List","items":[`, formatVersion), objects, snapshotRecord{
 		recordType: recordType{formatVersion, "Snapshot"}, Time: plane.Time, Live: plane.Live, MaskKeyID: plane.MaskKeyID,
 		Namespace: plane.Namespace, Warnings: plane.Warnings, Objects: len(objects), Clusters: len(s.Clusters),
+		OtherNamespacesUnread: plane.OtherNamespacesUnread,
 	})
 	if err != nil {
 		return err

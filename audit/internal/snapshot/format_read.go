@@ -109,7 +109,7 @@ func (a *assembler) startSnapshot(content kube.Content) error {
 	a.clusters, a.announced = record.Clusters, record.Objects
 	a.snapshot = &Snapshot{ControlPlane: &ControlPlane{
 		Time: record.Time, Live: record.Live, MaskKeyID: record.MaskKeyID, Namespace: record.Namespace,
-		Warnings: record.Warnings, ConfigMaps: map[string]*kube.Object{},
+		Warnings: record.Warnings, OtherNamespacesUnread: record.OtherNamespacesUnread, ConfigMaps: map[string]*kube.Object{},
 	}}
 	return nil
 }

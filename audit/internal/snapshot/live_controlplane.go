@@ -59,7 +59,7 @@ func (s *liveSource) ControlPlane(ctx context.Context) (*ControlPlane, *Private,
 			plane.warn("Listing %s in the namespace %s is forbidden, so some of Argo CD's settings are not known.", resource, plane.Namespace)
 		}
 	}
-	if s.applicationsIn != "" {
+	if plane.OtherNamespacesUnread = s.applicationsIn != ""; plane.OtherNamespacesUnread {
 		plane.warn("Applications may be listed only in the namespace %s. Any in other namespaces were not audited.", s.applicationsIn)
 	}
 	s.readCredentials(ctx, plane, in)

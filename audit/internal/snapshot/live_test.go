@@ -42,10 +42,10 @@ func server(t *testing.T) *testcluster.Cluster {
 			application("team/blog", "status: {controllerNamespace: argocd}") +
 			doc("v1 Secret argocd/repo", "+labels: {argocd.argoproj.io/secret-type: repository}", "stringData: {password: canary}") +
 			doc("v1 Secret shop/db", "stringData: {a: canary}") + doc("v1 ConfigMap shop/web", "data: {a: b}") + doc("v1 ConfigMap team/web")
-		for i := range queueCount {
-			manifests += doc(fmt.Sprintf("data.example.com/v1 Queue shop/q%02d", i))
-		}
 		apply(t, cluster, manifests)
+		for i := range queueCount {
+			apply(t, cluster, doc(fmt.Sprintf("data.example.com/v1 Queue shop/q%02d", i)))
+		}
 	})
 	return cluster
 }
@@ -218,7 +218,8 @@ func TestWithPermissionInArgoCDsNamespaceOnly(t *testing.T) {
 	must(t, err)
 	plane, _, err := source.ControlPlane(t.Context())
 	must(t, err)
-	if len(plane.Applications) != 1 || plane.ConfigMaps[settingsName] == nil {
+	_, plane, _ = mustOpenText(t, written(t, &Snapshot{ControlPlane: plane}), Options{})
+	if len(plane.Applications) != 1 || plane.ConfigMaps[settingsName] == nil || !plane.OtherNamespacesUnread {
 		t.Errorf("got %+v", plane)
 	}
 	assertContains(t, strings.Join(plane.Warnings, "\n"), "Applications may be listed only in the namespace argocd")

@@ -58,7 +58,9 @@ type ControlPlane struct {
 	Namespace string `json:"namespace"`
 	// Applications are those of every namespace, sorted.
 	Applications []*kube.Object `json:"applications"`
-	Projects     []*kube.Object `json:"projects"`
+	// OtherNamespacesUnread says that Applications could be listed only in Argo CD's namespace.
+	OtherNamespacesUnread bool           `json:"otherNamespacesUnread,omitempty"`
+	Projects              []*kube.Object `json:"projects"`
 	// ConfigMaps holds, by name, those that exist of argocd-cm, argocd-cmd-params-cm, argocd-ssh-known-hosts-cm and
 	// argocd-tls-certs-cm.
 	ConfigMaps map[string]*kube.Object `json:"configMaps"`

@@ -16,8 +16,8 @@ type Trier interface {
 	Identity() string
 	// TryControlPlane tries what ControlPlane lists. It is called after ControlPlane, even where that failed.
 	TryControlPlane(ctx context.Context) []Trial
-	// TryCluster tries the kinds that a Plan with these kinds and Rest would list.
-	TryCluster(ctx context.Context, cluster *Cluster, kinds map[schema.GroupKind]bool) []Trial
+	// TryCluster tries the kinds that List would read.
+	TryCluster(ctx context.Context, cluster *Cluster, plan Plan) []Trial
 }
 
 // Trial is one permission that was tried.
@@ -54,12 +54,15 @@ func (s *liveSource) TryControlPlane(ctx context.Context) []Trial {
 	return trials
 }
 
-func (s *liveSource) TryCluster(ctx context.Context, cluster *Cluster, kinds map[schema.GroupKind]bool) []Trial {
+func (s *liveSource) TryCluster(ctx context.Context, cluster *Cluster, plan Plan) []Trial {
 	r := s.readerOf(cluster)
 	if r == nil {
 		return nil
 	}
-	served := slices.DeleteFunc(cluster.Kinds(), func(kind *Kind) bool { return isShortLived(kind.GroupKind) && !kinds[kind.GroupKind] })
+	served := slices.DeleteFunc(cluster.Kinds(), func(kind *Kind) bool {
+		_, wanted := plan.Full[kind.GroupKind]
+		return !wanted && (!plan.Rest || isShortLived(kind.GroupKind))
+	})
 	trials := make([][]Trial, len(served))
 	var group errgroup.Group
 	group.SetLimit(kindsAtOnce)
