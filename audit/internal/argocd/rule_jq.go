@@ -73,6 +73,11 @@ func spellOut(node any, path []any, prefix []string) [][]string {
 	to := from + 1
 	if bounds := kube.Map(path[0]); bounds != nil {
 		from, to = position(bounds["start"], len(items), 0), position(bounds["end"], len(items), len(items))
+		if len(path) > 1 {
+			// What follows a slice counts from the slice's start.
+			from += position(path[1], to-from, 0)
+			path, to = path[1:], from+1
+		}
 	}
 	var paths [][]string
 	for index := max(from, 0); index < min(to, len(items)); index++ {

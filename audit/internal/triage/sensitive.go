@@ -28,23 +28,23 @@ const (
 )
 
 var builtInPaths = []Sensitive{
-	{Path: "*.securityContext.privileged", Severity: result.Critical, What: "a privileged container", when: oneOf(true)},
-	{Path: "*.securityContext.capabilities.add", Severity: result.Critical, What: "a privileged container", when: oneOf("ALL", "SYS_ADMIN")},
-	{Path: "*.volumes[*].hostPath", Severity: result.Critical, What: "a path on the host", when: present},
+	{Path: "spec*.securityContext.privileged", Severity: result.Critical, What: "a privileged container", when: oneOf(true)},
+	{Path: "spec*.securityContext.capabilities.add", Severity: result.Critical, What: "a privileged container", when: oneOf("ALL", "SYS_ADMIN")},
+	{Path: "spec*.volumes[*].hostPath", Severity: result.Critical, What: "a path on the host", when: present},
 	{Kind: roles, Path: "rules", Severity: result.Critical, What: "wildcard permissions", when: oneOf("*", "escalate", "impersonate", "bind")},
 	{Kind: bindings, Path: "subjects", Severity: result.Critical, What: "admin permissions", when: bindsAdmin},
 	{Kind: bindings, Path: "roleRef", Severity: result.Critical, What: "admin permissions", when: bindsAdmin},
 
-	{Path: "*ontainers[*]", Severity: result.High, What: "a container", exactly: true},
-	{Path: "*.image", Severity: result.High, What: "an image"},
-	{Path: "*ontainers[*].command", Severity: result.High, What: "a container's command"},
-	{Path: "*.securityContext", Severity: result.High, What: "a security context"},
-	{Path: "*.serviceAccountName", Severity: result.High, What: "a service account"},
-	{Path: "*.serviceAccount", Severity: result.High, What: "a service account"},
-	{Path: "*.hostNetwork", Severity: result.High, What: "a host namespace"},
-	{Path: "*.hostPID", Severity: result.High, What: "a host namespace"},
-	{Path: "*.hostIPC", Severity: result.High, What: "a host namespace"},
-	{Path: "*.hostPort", Severity: result.High, What: "network exposure"},
+	{Path: "spec*ontainers[*]", Severity: result.High, What: "a container", exactly: true},
+	{Path: "spec*.image", Severity: result.High, What: "an image"},
+	{Path: "spec*ontainers[*].command", Severity: result.High, What: "a container's command"},
+	{Path: "spec*.securityContext", Severity: result.High, What: "a security context"},
+	{Path: "spec*.serviceAccountName", Severity: result.High, What: "a service account"},
+	{Path: "spec*.serviceAccount", Severity: result.High, What: "a service account"},
+	{Path: "spec*.hostNetwork", Severity: result.High, What: "a host namespace"},
+	{Path: "spec*.hostPID", Severity: result.High, What: "a host namespace"},
+	{Path: "spec*.hostIPC", Severity: result.High, What: "a host namespace"},
+	{Path: "spec*.hostPort", Severity: result.High, What: "network exposure"},
 	{Kind: "Service", Path: "spec.type", Severity: result.High, What: "network exposure"},
 	{Kind: "Service", Path: "spec.ports", Severity: result.High, What: "network exposure"},
 	{Kind: "Service", Path: "spec.external*", Severity: result.High, What: "network exposure"},
@@ -108,11 +108,8 @@ func highest(rows []Sensitive, object kube.Content, path string, value any) Stak
 }
 
 func (row Sensitive) matches(path string) bool {
-	if row.exactly {
-		list, _, _ := strings.Cut(row.Path, "[")
-		return strings.HasSuffix(path, "]") && strings.HasSuffix(path[:strings.LastIndex(path, "[")+1], strings.TrimPrefix(list, "*")+"[")
-	}
-	return glob.Covers(row.Path, path)
+	inside := row.exactly && glob.Covers(row.Path, path[:max(strings.LastIndexAny(path, ".["), 0)])
+	return !inside && glob.Covers(row.Path, path)
 }
 
 func oneOf(values ...any) func(any, kube.Content) bool {

@@ -1,0 +1,130 @@
+// Command bench measures driftaudit on a generated fleet, beside what others pay to render, list and diff it.
+// It needs Linux, git, helm, kustomize and kubectl on PATH, and kube-apiserver and etcd in KUBEBUILDER_ASSETS.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/fleet"
+)
+
+type bench struct {
+	binary string
+	dir    string
+	// apps are deployed to a real server. small and large are audited from a dump.
+	apps, small, large int
+	runs               int
+	out                io.Writer
+	missed             bool
+}
+
+func main() {
+	b := &bench{out: os.Stdout}
+	flag.StringVar(&b.binary, "binary", "bin/driftaudit", "the program to measure")
+	flag.StringVar(&b.dir, "keep", "", "a new folder in which to leave the fleets and dumps, for profiling")
+	flag.IntVar(&b.apps, "apps", 300, "Applications on the real API server, at least 30")
+	flag.IntVar(&b.small, "small", 500, "Applications in the small dump")
+	flag.IntVar(&b.large, "large", 5000, "Applications in the large dump; 0 leaves both dumps out")
+	flag.IntVar(&b.runs, "runs", 3, "how often each timing is repeated; the median counts")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+	}
+	if err != nil || b.missed {
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.apps < fleet.Period || b.runs < 1 {
+		return fmt.Errorf("it needs -apps of %d or more, and -runs of 1 or more", fleet.Period)
+	}
+	if b.dir == "" {
+		if b.dir, err = os.MkdirTemp("", "driftaudit-bench"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	}
+	fmt.Fprintf(b.out, "%d processors, median of %d runs\n", runtime.NumCPU(), b.runs)
+	sample, err := b.live(ctx)
+	if err != nil || b.large == 0 {
+		return err
+	}
+	return b.scale(ctx, sample)
+}
+
+func (b *bench) figure(what, format string, arguments ...any) {
+	fmt.Fprintf(b.out, "  %-58s %s\n", what, fmt.Sprintf(format, arguments...))
+}
+
+func (b *bench) target(what string, value, most float64, unit string) {
+	verdict := "met"
+	if value > most {
+		verdict, b.missed = "MISSED", true
+	}
+	b.figure("Target: "+what, "%.2f%s, at most %g%s: %s", value, unit, most, unit, verdict)
+}
+
+// median times a piece of work. prepare, where set, runs before each repetition and is not timed.
+func (b *bench) median(what string, prepare func(run int) error, work func() error) (time.Duration, error) {
+	times := make([]time.Duration, b.runs)
+	for run := range times {
+		if prepare != nil {
+			if err := prepare(run); err != nil {
+				return 0, err
+			}
+		}
+		started := time.Now()
+		if err := work(); err != nil {
+			return 0, fmt.Errorf("%s: %w", what, err)
+		}
+		times[run] = time.Since(started)
+	}
+	slices.Sort(times)
+	b.figure(what, "%.2f s (%.2f to %.2f)", times[b.runs/2].Seconds(), times[0].Seconds(), times[b.runs-1].Seconds())
+	return times[b.runs/2], nil
+}
+
+// audit runs the whole job, checks that it found just the drift that was made, and gives its peak memory in bytes.
+func (b *bench) audit(ctx context.Context, size int, arguments ...string) (int64, error) {
+	out := filepath.Join(b.dir, "reports")
+	command := exec.CommandContext(ctx, b.binary, append([]string{"run", "--out", out}, arguments...)...)
+	peak, err := runWatchingMemory(command)
+	if err != nil {
+		return 0, err
+	}
+	encoded, err := os.ReadFile(filepath.Join(out, "report.json"))
+	if err != nil {
+		return 0, err
+	}
+	var report struct{ Totals result.Totals }
+	if err := json.Unmarshal(encoded, &report); err != nil {
+		return 0, err
+	}
+	drifted := 0
+	for app := range fleet.App(size) {
+		if app.Drifts() {
+			drifted++
+		}
+	}
+	if totals := report.Totals; totals.Applications.Audited != size || totals.Open.AtLeast(result.Low) != drifted {
+		return 0, fmt.Errorf("want %d Applications audited and %d findings, got %+v", size, drifted, totals)
+	}
+	return peak, nil
+}
