@@ -119,9 +119,9 @@ func (g *gatherer) diagnoseCluster(ctx context.Context, cluster *snapshot.Cluste
 		Message: fmt.Sprintf("Kubernetes %s with %s, read as %s", cluster.KubeVersion, applications, cluster.ReadBy),
 	}
 	return append([]Diagnosis{reached}, diagnosePermissions(subject, cluster.ReadBy, trier.TryCluster(ctx, cluster, needed), []permissionGroup{
-		{"driftaudit-kinds", "they are gaps", func(t snapshot.Trial) bool { return isForbiddenKind(t) && isNeeded(t) }},
+		{"driftaudit-kinds", "those kinds are gaps", func(t snapshot.Trial) bool { return isForbiddenKind(t) && isNeeded(t) }},
 		{"driftaudit-secrets", "Secrets are a gap. This is optional: it lets the account read every Secret", isForbiddenSecret},
-		{"driftaudit-other-kinds", "leftover objects of these kinds, which no Application has now, are not found",
+		{"driftaudit-other-kinds", "leftover objects of those kinds are not found",
 			func(t snapshot.Trial) bool { return isForbiddenKind(t) && !isNeeded(t) }},
 	})...)
 }

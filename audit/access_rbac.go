@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -74,20 +75,23 @@ func grant(role, user string, forbidden []snapshot.Trial) string {
 }
 
 // rolesFor gives the roles that allow what was forbidden, as YAML, bound to the user where the credentials name one.
-// Each diagnosis has a name of its own, so that applying one does not undo another.
-func rolesFor(name, user string, forbidden []snapshot.Trial) string {
+func rolesFor(prefix, user string, forbidden []snapshot.Trial) string {
 	byNamespace := map[string][]snapshot.Trial{}
 	for _, trial := range forbidden {
 		byNamespace[trial.Namespace] = append(byNamespace[trial.Namespace], trial)
 	}
 	var documents []string
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
+		// Other rules get another name, so that applying a later fix does not undo an earlier one.
+		rules := rulesFor(byNamespace[namespace])
+		digest := sha256.Sum256([]byte(rules))
+		name := fmt.Sprintf("%s-%x", prefix, digest[:3])
 		kind, metadata := "ClusterRole", fmt.Sprintf("{name: %s}", name)
 		if namespace != "" {
 			kind, metadata = "Role", fmt.Sprintf("{name: %s, namespace: %q}", name, namespace)
 		}
 		const head = "apiVersion: rbac.authorization.k8s.io/v1\nkind: %s\nmetadata: %s\n"
-		documents = append(documents, fmt.Sprintf(head, kind, metadata)+rulesFor(byNamespace[namespace]))
+		documents = append(documents, fmt.Sprintf(head, kind, metadata)+rules)
 		if subject := rbacSubject(user); subject != "" {
 			documents = append(documents, fmt.Sprintf(head+"roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %s, name: %s}\nsubjects:\n- %s\n",
 				kind+"Binding", metadata, kind, name, subject))

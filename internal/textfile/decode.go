@@ -20,7 +20,7 @@ func DecodeFile(path string, target any) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return Decode(path, file, target)
 }
 

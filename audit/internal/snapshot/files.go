@@ -84,7 +84,7 @@ func readFile(path, name string, stdin io.Reader, visit textfile.Visit) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return textfile.Objects(name, file, visit)
 }
 
