@@ -131,6 +131,11 @@ func (t *tally) addRun(in *Inputs) {
 	if plane.Time.After(res.Run.Time) {
 		res.Run.Time = plane.Time
 	}
+	if plane.OtherNamespacesUnread {
+		t.installation.gaps = append(t.installation.gaps, result.Gap{
+			Group: "argoproj.io", Kind: "Application", Reason: "Applications may be listed only in the namespace " + plane.Namespace,
+		})
+	}
 }
 
 func (t *tally) addCluster(cluster *facts.Cluster, settings *argocd.Settings, read bool) {

@@ -54,7 +54,8 @@ func changedInCluster(d *facts.Difference) bool {
 	r := d.Resource
 	switch {
 	case d.IsWhole():
-		return r.Role == facts.Compared && d.Arrived()
+		// Without Git, a Job that is gone may have had a time to live.
+		return r.Role == facts.Compared && d.Arrived() && (r.App.Render != nil || r.Key.Kind != "Job")
 	case d.Arrived():
 		return true
 	}

@@ -22,22 +22,24 @@ var syncFailed = &Check{
 		return d.Shown && r.Role == facts.Compared && r.Says() != argocd.Synced &&
 			(refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains) || r.KindNotServed() && showing(d))
 	},
-	describe: func(g group) result.Finding {
-		message := refusal(g.Resource)
-		cause := causeOf(message, g.Resource)
-		finding := result.Finding{
-			Severity: result.Medium,
-			Summary:  fmt.Sprintf("%s cannot be applied: %s.", g.subject(), cause.words),
-			Why:      "No sync can succeed until the cluster serves the kind.",
-			Cause:    "Syncs fail: " + cause.words,
-			Fix:      cause.fix,
-		}
-		if message != "" {
-			finding.Why = "The latest sync failed with " + quote(message) + retryNote(g.App)
-		}
-		return finding
-	},
-	inspect: inspectFailedSync,
+	describe: func(g group) result.Finding { return describeRefusal(g.Resource) },
+	inspect:  inspectFailedSync,
+}
+
+func describeRefusal(r *facts.Resource) result.Finding {
+	message := refusal(r)
+	cause := causeOf(message, r)
+	finding := result.Finding{
+		Severity: result.Medium, Resource: resourceOf(r),
+		Summary: fmt.Sprintf("%s %s cannot be applied: %s.", r.Key.Kind, r.Key.Name, cause.words),
+		Why:     "No sync can succeed until the cluster serves the kind.",
+		Cause:   "Syncs fail: " + cause.words,
+		Fix:     cause.fix,
+	}
+	if message != "" {
+		finding.Why = "The latest sync failed with " + quote(message) + retryNote(r.App)
+	}
+	return finding
 }
 
 func retryNote(app *facts.Application) string {
@@ -47,7 +49,7 @@ func retryNote(app *facts.Application) string {
 	return " Auto-sync does not try a failed revision again, even with selfHeal."
 }
 
-// inspectFailedSync covers a sync that failed on no compared object: on a hook, or as a whole.
+// inspectFailedSync covers a sync that failed on no difference of ours: on a hook, or as a whole.
 func inspectFailedSync(app *facts.Application, found []result.Finding) []result.Finding {
 	attempt := app.Status.Operation
 	explained := slices.ContainsFunc(found, func(f result.Finding) bool {
@@ -55,6 +57,12 @@ func inspectFailedSync(app *facts.Application, found []result.Finding) []result.
 	})
 	if !attempt.Failed() || explained || app.Status.Verdict() != argocd.OutOfSync || len(app.Resources) == 0 {
 		return nil
+	}
+	// Without Git there is no difference to hang the refusal on.
+	for _, r := range app.Resources {
+		if r.Role == facts.Compared && r.Says() == argocd.OutOfSync && refusal(r) != "" {
+			return []result.Finding{describeRefusal(r)}
+		}
 	}
 	involved := func(r *facts.Resource) bool { return r.Role == facts.Hook || r.Shown() }
 	if slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && !r.SameAsAttempted() }) {

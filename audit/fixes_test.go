@@ -1,0 +1,145 @@
+package audit_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"sigs.k8s.io/yaml"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+	"github.com/driftaudit/driftaudit/internal/testprogram"
+)
+
+// words splits a snippet as a shell does, by asking one.
+func words(t *testing.T, command string) []string {
+	t.Helper()
+	output := testprogram.Output(t, testprogram.Command(t, "sh", "-c", `printf '%s\0' `+command))
+	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
+}
+
+// remedy applies a finding's fix to an object of the dump, and gives false to drop the object.
+type remedy func(kube.Key, kube.Content) bool
+
+// remedyOf reads the first snippet that is a kubectl command, an ignore rule or a sync option that bears on a rule.
+func remedyOf(t *testing.T, finding result.Finding) remedy {
+	t.Helper()
+	for _, snippet := range finding.Fix.Snippets {
+		var fragment kube.Content
+		if snippet.Language == "yaml" {
+			must(t, yaml.Unmarshal([]byte(snippet.Text), &fragment))
+		}
+		switch {
+		case strings.HasPrefix(snippet.Text, "kubectl patch"), strings.HasPrefix(snippet.Text, "kubectl delete"):
+			return commandRemedy(t, words(t, snippet.Text))
+		case strings.Contains(snippet.Text, "resource.customizations") || strings.Contains(snippet.Text, "resourceTrackingMethod"):
+			return settingRemedy(finding, kube.Map(fragment, "data"))
+		case strings.Contains(snippet.Text, "ignoreDifferences") || strings.Contains(snippet.Text, "RespectIgnoreDifferences"):
+			return applicationRemedy(finding, kube.Map(fragment, "spec"))
+		}
+	}
+	return nil
+}
+
+func commandRemedy(t *testing.T, command []string) remedy {
+	t.Helper()
+	return func(key kube.Key, content kube.Content) bool {
+		target := strings.TrimSuffix(strings.ToLower(key.Kind)+"."+key.Group, ".") + "/" + key.Name
+		if command[2] != target || (key.Namespace != "" && command[3] != "--namespace="+key.Namespace) {
+			return true
+		}
+		if command[1] == "delete" {
+			return false
+		}
+		patch, err := jsonpatch.DecodePatch([]byte(command[len(command)-1]))
+		must(t, err)
+		encoded, err := json.Marshal(content)
+		must(t, err)
+		encoded, err = patch.Apply(encoded)
+		must(t, err)
+		clear(content)
+		must(t, json.Unmarshal(encoded, &content))
+		// The server deletes an object whose last finalizer goes.
+		return kube.Get(content, "metadata", "deletionTimestamp") == nil || kube.Get(content, "metadata", "finalizers") != nil
+	}
+}
+
+func settingRemedy(finding result.Finding, data kube.Content) remedy {
+	return func(key kube.Key, content kube.Content) bool {
+		if key.Name == "argocd-cm" {
+			if finding.Rule != nil {
+				delete(kube.Map(content, "data"), strings.TrimPrefix(finding.Rule.DefinedIn, "argocd-cm, key "))
+			}
+			maps.Copy(kube.Map(content, "data"), data)
+		}
+		return true
+	}
+}
+
+func applicationRemedy(finding result.Finding, spec kube.Content) remedy {
+	return func(key kube.Key, content kube.Content) bool {
+		if key.Kind != "Application" || key.Namespace+"/"+key.Name != string(finding.Application) {
+			return true
+		}
+		rules := kube.List(spec, "ignoreDifferences")
+		if finding.Resource != nil {
+			rules = append(kube.List(content, "spec", "ignoreDifferences"), rules...)
+		}
+		kube.Set(content, rules, "spec", "ignoreDifferences")
+		kube.Set(content, append(kube.List(content, "spec", "syncPolicy", "syncOptions"), kube.List(spec, "syncPolicy", "syncOptions")...),
+			"spec", "syncPolicy", "syncOptions")
+		return true
+	}
+}
+
+// Each check's fixes are applied together, in one audit, as they belong to different objects.
+func TestApplyingAFixEndsItsFinding(t *testing.T) {
+	fixed := map[string]bool{}
+	for _, name := range recordings {
+		findings, remedies := map[string][]result.Finding{}, map[string][]remedy{}
+		for _, finding := range auditOf(t, name).Findings {
+			if apply := remedyOf(t, finding); apply != nil {
+				findings[finding.Check], remedies[finding.Check] = append(findings[finding.Check], finding), append(remedies[finding.Check], apply)
+				fixed[finding.Check] = true
+			}
+		}
+		for check := range findings {
+			t.Run(name+"/"+check, func(t *testing.T) {
+				t.Parallel()
+				assertFixed(t, openRecording(t, name), findings[check], remedies[check])
+			})
+		}
+	}
+	for _, check := range strings.Fields(`unmanaged-field leftover-field ignored-git-change ignored-cluster-change uncompared-resource
+		orphaned-resource untracked-resource parameter-override copied-tracking sync-keeps-live-value controller-fight admission-rewrite
+		unstable-render sync-failed prune-blocked rule-or-semantics rule-not-respected rule-matches-nothing rule-invalid rule-too-broad`) {
+		if !fixed[check] {
+			t.Errorf("no %s finding has a patch or a rule", check)
+		}
+	}
+}
+
+func assertFixed(t *testing.T, r *recorded, findings []result.Finding, remedies []remedy) {
+	t.Helper()
+	r.edit(t, func(key kube.Key, content kube.Content) bool {
+		return !slices.ContainsFunc(remedies, func(apply remedy) bool { return !apply(key, content) })
+	})
+	var applications []string
+	for _, finding := range findings {
+		applications = append(applications, cmp.Or(string(finding.Application), "*"))
+	}
+	res := run(t, selecting(r, applications...))
+	for _, before := range findings {
+		for _, after := range findingsOf(res, before.Application) {
+			sameRule := before.Resource != nil || before.Application != "" || after.Rule.ID == before.Rule.ID
+			if after.Check == before.Check && nameOf(after) == nameOf(before) && after.Writer == before.Writer && sameRule && after.Severity != result.Info {
+				t.Errorf("%s: after %q it is still found: %s", before.Application, before.Fix.Snippets, after.Summary)
+			}
+		}
+	}
+}

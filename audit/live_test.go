@@ -1,0 +1,54 @@
+package audit_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
+	"github.com/driftaudit/driftaudit/internal/testgit"
+)
+
+const settingsManifest = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: %s}}`
+
+func (w *world) setStatus(status string) {
+	w.t.Helper()
+	key := kube.Key{Group: "argoproj.io", Kind: "Application", Namespace: w.name + "-argocd", Name: w.name}
+	must(w.t, w.cluster.Patch(w.t.Context(), key, "argocd-application-controller", "{status: "+status+"}"))
+}
+
+func (w *world) head() string { return strings.TrimSpace(w.repository.Git("rev-parse", "main")) }
+
+func TestAFreshPushInventsNothingAndALongMissedOneIsStale(t *testing.T) {
+	w := newWorld(t, "heads", false)
+	w.deploy(fmt.Sprintf(settingsManifest, "a"))
+	compared := func(age time.Duration) {
+		w.setStatus(fmt.Sprintf(`{reconciledAt: %q, resources: [{version: v1, kind: ConfigMap, namespace: heads, name: settings, status: Synced}]}`,
+			time.Now().Add(-age).UTC().Format(time.RFC3339)))
+	}
+	w.setStatus(fmt.Sprintf(`{sync: {status: Synced, revision: %q}}`, w.head()))
+	w.repository.Commit("Change the mode", testgit.Files{"app/all.yaml": fmt.Sprintf(settingsManifest, "b")})
+
+	compared(time.Minute)
+	assertAlarms(t, w.audit())
+	compared(day)
+	due("stale-status", result.Medium, "Change the mode").assertPaid(t, w.audit())
+}
+
+func TestASyncDuringTheAuditIsAGapAndNotDrift(t *testing.T) {
+	w := newWorld(t, "racing", false)
+	w.deploy(fmt.Sprintf(settingsManifest, "a"))
+	w.setStatus(fmt.Sprintf(`{sync: {status: Synced, revision: %q}}`, w.head()))
+	options := w.options()
+	options.Progress = func(stage string, _, _ int) {
+		if stage == "rendering" {
+			w.deploy(fmt.Sprintf(settingsManifest, "b"))
+			w.setStatus(fmt.Sprintf(`{sync: {revision: %q}, operationState: {phase: Succeeded, startedAt: %q}}`, w.head(), time.Now().UTC().Format(time.RFC3339)))
+		}
+	}
+	res := run(t, options)
+	assertCoverage(t, res, w.id(), result.Partial, "while the cluster was being read")
+	assertAlarms(t, findingsOf(res, w.id()))
+}
