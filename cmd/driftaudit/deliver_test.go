@@ -93,7 +93,7 @@ func TestWeeklyMailSurvivesARefusalAndIsSentOnce(t *testing.T) {
 	full.Store(false)
 	w.run(0, run...)
 	message := onlyMail(t, inbox)
-	contains(t, message.Text, "argocd/tracing")
+	contains(t, message.Subject, "1 high")
 	contains(t, fmt.Sprint(slices.Collect(maps.Keys(message.Attachments))), ".html", ".xlsx")
 	if !message.Encrypted || message.User != testsmtp.Username {
 		t.Errorf("encrypted: %v, logged in as %q", message.Encrypted, message.User)
