@@ -109,6 +109,14 @@ func TestALargeFileStreams(t *testing.T) {
 	})
 }
 
+func TestAFailureIsRecordedWithoutItsPassword(t *testing.T) {
+	f := inFolder(t)
+	run := must(f.Add(t.Context(), Entry{Failure: errors.New("cloning https://ci:hunter2@git.example.com/shop.git: refused")}))(t)
+	if stored := f.read(run.key(manifestName)); strings.Contains(stored, "hunter2") || !strings.Contains(stored, "git.example.com/shop.git: refused") {
+		t.Error(stored)
+	}
+}
+
 func TestBadEntriesAreRefused(t *testing.T) {
 	f := inFolder(t)
 	for want, entry := range map[string]Entry{

@@ -103,6 +103,13 @@ func TestStorageThatCannotBeReadIsAnErrorAndNotAVerdict(t *testing.T) {
 	wantError(t, err, "403")
 }
 
+func TestAnUnknownParameterIsNamedWithoutItsValue(t *testing.T) {
+	_, err := Open(t.Context(), Config{Location: tests3.Shared(t).URL() + "&token=hunter2"}, nil)
+	if wantError(t, err, `unknown query parameter "token"`); err != nil && strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("%v shows the value", err)
+	}
+}
+
 func TestProbe(t *testing.T) {
 	onEachStorage(t, func(t *testing.T, f *fixture) {
 		check(t, f.Probe(t.Context()))

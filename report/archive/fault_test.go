@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -64,20 +65,24 @@ func wholeJob(ctx context.Context, a *Archive, n int) error {
 // archive must be intact, and the next job must succeed.
 func atEachStep(t *testing.T, interrupted func(f *fixture, step, day int) bool) {
 	t.Helper()
-	onEachStorage(t, func(t *testing.T, f *fixture) {
-		f.config.RetentionDays = 1
-		f.reopen()
-		f.audit(1)
+	onEachStorage(t, func(t *testing.T, root *fixture) {
 		step, notes := 1, ""
-		for ; interrupted(f, step, 4*step); step++ {
+		for ; ; step++ {
+			f := newFixture(t, root.url(strconv.Itoa(step)))
+			f.config.RetentionDays = 1
+			f.reopen()
+			f.audit(1)
+			if !interrupted(f, step, 3) {
+				break
+			}
 			notes += strings.Join(f.wantIntact().Notes, "\n")
-			check(t, wholeJob(t.Context(), f.Archive, 4*step+2))
-			if left := f.list(runsDir); len(left) != 4 {
-				t.Fatalf("after step %d and another job, the runs' folders hold %q", step, left)
+			check(t, wholeJob(t.Context(), f.Archive, 5))
+			if v, left := f.wantIntact(), f.list(runsDir); len(v.Notes) > 0 || len(left) != 4 {
+				t.Fatalf("after step %d and another job, the runs' folders hold %q, and Verify says:\n%s", step, left, textOf(t, v))
 			}
 		}
-		if v := f.wantIntact(); step < 25 || len(v.Notes) > 0 || !strings.Contains(notes, "has no manifest") || !strings.Contains(notes, "not yet in its folder") {
-			t.Errorf("after %d steps, which left the notes %q, Verify says:\n%s", step, notes, textOf(t, v))
+		if step < 25 || !strings.Contains(notes, "has no manifest") || !strings.Contains(notes, "not yet in its folder") {
+			t.Errorf("the job has %d steps, which left the notes %q", step, notes)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package mail_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,7 +103,11 @@ func TestAFailureIsToldOnceAndDoesNotUseUpTheMail(t *testing.T) {
 
 func TestAFailureOfTheArchiveIsMailed(t *testing.T) {
 	f := newFixture(t, testsmtp.Options{})
-	f.wantMail(mail.Options{Failure: errCluster, Now: day(1)}, "audit failed")
+	unopened := errors.New("opening https://ci:hunter2@s3.example.com: refused")
+	message := f.wantMail(mail.Options{Failure: unopened, Now: day(1)}, "audit failed")[0]
+	if wantInOrder(t, message, "s3.example.com: refused"); strings.Contains(message.Text+message.HTML, "hunter2") {
+		t.Error("the mail shows a password")
+	}
 
 	unarchived := mail.Options{Failure: errCluster, Archive: f.archive, Now: day(1)}
 	f.wantMail(unarchived, "audit failed")

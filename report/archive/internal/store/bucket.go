@@ -35,7 +35,8 @@ func openBucket(ctx context.Context, address *url.URL, prefix string) (Store, er
 	// Google's client keeps the context for renewing its token, which it must still do after an audit has timed out.
 	blobs, err := blob.OpenBucket(context.WithoutCancel(ctx), address.String())
 	if err != nil {
-		return nil, err
+		// The error quotes the URL, into whose parameters someone may have pasted a token.
+		return nil, errors.New(strings.ReplaceAll(err.Error(), " "+address.String(), ""))
 	}
 	if prefix != "" {
 		blobs = blob.PrefixedBucket(blobs, prefix+"/")
