@@ -91,16 +91,16 @@ const endlessLoop = "{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{
 
 func TestARunawayRenderFailsAlone(t *testing.T) {
 	t.Parallel()
-	laughs := "kind: ConfigMap\napiVersion: v1\nmetadata: {name: a}\na0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	laughs := bytes.NewBufferString("kind: ConfigMap\napiVersion: v1\nmetadata: {name: a}\na0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		laughs += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		fmt.Fprintf(laughs, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	f := newFixture(t, merged(
 		under("loop", printing(endlessLoop)),
 		under("growth", printing(`{{ $all := list }}{{ range until 1000 }}{{ $all = append $all (repeat 10000000 "x") }}{{ end }}`)),
 		under("leap", printing(`{{ repeat 1000000000 "x" }}`)),
 		under("cycle", printing(`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`)),
-		files{"aliases/a.yaml": laughs, "deep/main.jsonnet": "local f(n) = f(n + 1) + 1; f(0)", "sound/a.yaml": configMap("sound")},
+		files{"aliases/a.yaml": laughs.String(), "deep/main.jsonnet": "local f(n) = f(n + 1) + 1; f(0)", "sound/a.yaml": configMap("sound")},
 	))
 	options := f.options()
 	options.WorkerCommand, options.RenderMemory = workerCommand(t), 128<<20

@@ -125,7 +125,7 @@ func (e *Endpoint) StatusError(code int, header http.Header) error {
 		return fmt.Errorf("it does not exist, or is hidden from us (%s)", status)
 	case code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
 		seconds, _ := strconv.ParseUint(header.Get("Retry-After"), 10, 16)
-		return passingError{error: errors.New("the server answered " + status), after: time.Duration(seconds) * time.Second} //nolint:gosec // It has 16 bits.
+		return passingError{error: errors.New("the server answered " + status), after: time.Duration(seconds) * time.Second}
 	}
 	return errors.New("the server answered " + status)
 }

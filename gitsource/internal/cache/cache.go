@@ -126,7 +126,7 @@ func (c *Cache) put(key Key, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(sealer.Seal(nil, nil, packed.Bytes(), nil)) //nolint:gosec // This sealer draws its own nonce.
+	_, err = file.Write(sealer.Seal(nil, nil, packed.Bytes(), nil))
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), name)
 	}

@@ -107,7 +107,7 @@ func (w *walker) parse(file string, data []byte) ([]job.Manifest, error) {
 	}
 	manifests, err := manifest.FromYAML(data, file)
 	if err != nil && len(manifests) == 0 && !looksLikeObject(data) {
-		return nil, nil //nolint:nilerr // Argo CD passes over YAML that was never meant as a manifest.
+		return nil, nil // Argo CD passes over YAML that was never meant as a manifest.
 	}
 	return manifests, err
 }

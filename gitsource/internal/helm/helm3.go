@@ -38,9 +38,9 @@ func (helm3) load(files Chart) (loadedChart, error) {
 
 func (helm3) split(templates map[string]string) ([]Document, error) {
 	hooks, manifests, err := releaseutil.SortManifests(templates, nil, releaseutil.InstallOrder)
-	documents := make([]Document, len(manifests))
-	for i, manifest := range manifests {
-		documents[i].File, documents[i].YAML = manifest.Name, manifest.Content
+	documents := make([]Document, 0, len(manifests)+len(hooks))
+	for _, manifest := range manifests {
+		documents = append(documents, Document{File: manifest.Name, YAML: manifest.Content})
 	}
 	for _, hook := range hooks {
 		documents = append(documents, Document{hook.Path, hook.Manifest, true, slices.Contains(hook.Events, release.HookTest)})

@@ -23,7 +23,8 @@ func (b *build) edit(k *types.Kustomization, dir string) error {
 	k.NamePrefix = cmp.Or(b.edits.NamePrefix, k.NamePrefix)
 	k.NameSuffix = cmp.Or(b.edits.NameSuffix, k.NameSuffix)
 	k.Namespace = cmp.Or(b.edits.Namespace, k.Namespace)
-	return cmp.Or(b.setImages(k), b.setReplicas(k), b.addLabels(k), b.addAnnotations(k), b.addPatches(k), b.addComponents(k, dir))
+	b.addComponents(k, dir)
+	return cmp.Or(b.setImages(k), b.setReplicas(k), b.addLabels(k), b.addAnnotations(k), b.addPatches(k))
 }
 
 func (b *build) expand(text string) string { return b.job.Expand(b.host, text) }
@@ -144,7 +145,7 @@ func (b *build) addPatches(k *types.Kustomization) error {
 	return nil
 }
 
-func (b *build) addComponents(k *types.Kustomization, dir string) error {
+func (b *build) addComponents(k *types.Kustomization, dir string) {
 	for _, pattern := range b.edits.Components {
 		if b.edits.IgnoreMissingComponents {
 			if kind, _, _ := b.stat(path.Join(dir, pattern)); kind == job.Absent {
@@ -157,7 +158,6 @@ func (b *build) addComponents(k *types.Kustomization, dir string) error {
 			}
 		}
 	}
-	return nil
 }
 
 // glob gives the pattern itself when it matches nothing, for Kustomize to fetch or to report.

@@ -43,10 +43,10 @@ func parseRemoteBase(entry string) (remoteBase, bool) {
 			break
 		}
 	}
-	switch lower := strings.ToLower(host); {
-	case lower == "github.com/" || lower == "github.com:":
+	switch strings.ToLower(host) {
+	case "github.com/", "github.com:":
 		host = "https://github.com/"
-	case lower == "ssh://git@github.com/" || lower == "git@github.com/":
+	case "ssh://git@github.com/", "git@github.com/":
 		host = "git@github.com:"
 	}
 	query, _ := url.ParseQuery(rawQuery)

@@ -22,9 +22,9 @@ import (
 // default HTTP transport.
 func Serve(in io.Reader, out io.Writer) error {
 	parent := &connection{reports: gob.NewEncoder(out), orders: make(chan order)}
-	os.Stdout = os.Stderr          //nolint:reassign // A library that prints must not break the protocol.
-	time.Local = time.UTC          //nolint:reassign // Argo CD renders in UTC.
-	http.DefaultTransport = parent //nolint:reassign // Kustomize's built-in plugins can be given a URL.
+	os.Stdout = os.Stderr          // A library that prints must not break the protocol.
+	time.Local = time.UTC          // Argo CD renders in UTC.
+	http.DefaultTransport = parent // Kustomize's built-in plugins can be given a URL.
 
 	// A signal to the whole process group is the parent's to act on.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
