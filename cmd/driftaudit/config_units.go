@@ -1,12 +1,15 @@
 package main
 
 import (
+	"encoding"
 	"fmt"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
+
+var _, _ encoding.TextMarshaler = duration(0), byteSize(0)
 
 // duration is written as people write it, such as 90s.
 type duration time.Duration

@@ -29,7 +29,7 @@ func TestRunVerifyReplayIndex(t *testing.T) {
 	run := onRecording("run", fewApplications, "--archive=archive", "--signing-key=driftaudit.key", "--waivers=waivers.yaml")
 	w.run(0, run...)
 	w.run(0, run...)
-	runs := w.glob("archive/runs/*/report.json")
+	runs := w.archivedReports()
 	equal(t, "archived runs", len(runs), 2)
 	second, _ := filepath.Rel(w.dir, filepath.Dir(runs[1]))
 	equal(t, "the archived report", w.read(second+"/report.json"), w.read("out/report.json"))
@@ -87,7 +87,7 @@ func TestWeeklyMailSurvivesARefusalAndIsSentOnce(t *testing.T) {
 	// Not being done outranks the gate.
 	full.Store(true)
 	contains(t, w.run(1, append(run, "--fail-on=low")...), "mailbox full")
-	equal(t, "archived runs", len(w.glob("archive/runs/*/report.json")), 2)
+	equal(t, "archived runs", len(w.archivedReports()), 2)
 	equal(t, "mails", len(inbox.Take(t)), 0)
 
 	full.Store(false)

@@ -18,9 +18,9 @@ func TestThreeShardsEqualOneRun(t *testing.T) {
 	w.run(0, onRecording("run", "--mask-key=mask.key", "--out=whole")...)
 
 	var shards []*process
-	common := slices.Clip(w.env)
+	common := w.env
 	for index := range 3 {
-		w.env = append(common, fmt.Sprint("JOB_COMPLETION_INDEX=", index))
+		w.env = slices.Concat(common, []string{fmt.Sprint("JOB_COMPLETION_INDEX=", index)})
 		shards = append(shards, w.start(onRecording("run", "--mask-key=mask.key", "--config=config.yaml",
 			"--archive=archive", "--shard-count=3", "--run-id=job-1")...))
 	}
@@ -43,7 +43,7 @@ func TestThreeShardsEqualOneRun(t *testing.T) {
 	equal(t, "ignore rules", merged.IgnoreRules, whole.IgnoreRules)
 	equal(t, "gaps", merged.Gaps, whole.Gaps)
 	equal(t, "mails", len(inbox.Take(t)), 1)
-	equal(t, "archived runs", len(w.glob("archive/runs/*/report.json")), 1)
+	equal(t, "archived runs", len(w.archivedReports()), 1)
 	w.run(0, "verify", "archive")
 	contains(t, w.run(0, "replay", "archive"), "The findings equal")
 }

@@ -107,5 +107,5 @@ func TestScheduleNeverOverlapsAndStopsCleanly(t *testing.T) {
 	must(t, p.cmd.Process.Signal(syscall.SIGTERM))
 	p.wait(0)
 	contains(t, w.result("out").Run.Incomplete, "terminated")
-	equal(t, "archived runs", len(w.glob("archive/runs/*/report.json")), 1)
+	equal(t, "archived runs", len(w.archivedReports()), 1)
 }

@@ -50,8 +50,8 @@ func (w *workspace) read(name string) string {
 	return string(text)
 }
 
-func (w *workspace) glob(pattern string) []string {
-	paths, _ := filepath.Glob(w.path(pattern))
+func (w *workspace) archivedReports() []string {
+	paths, _ := filepath.Glob(w.path("archive/runs/*/report.json"))
 	return paths
 }
 
