@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding"
 	"fmt"
 	"strings"
 	"time"
@@ -9,11 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-var _, _ encoding.TextMarshaler = duration(0), byteSize(0)
-
 // duration is written as people write it, such as 90s.
 type duration time.Duration
 
+//nolint:unparam // encoding.TextMarshaler fixes the signature.
 func (d duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 func (d *duration) UnmarshalText(text []byte) error { return d.Set(string(text)) }
@@ -39,6 +37,7 @@ func (d *duration) Set(text string) error {
 // byteSize is written as in a pod's resources, such as 512Mi.
 type byteSize int64
 
+//nolint:unparam // encoding.TextMarshaler fixes the signature.
 func (b byteSize) MarshalText() ([]byte, error) {
 	return []byte(resource.NewQuantity(int64(b), resource.BinarySI).String()), nil
 }
