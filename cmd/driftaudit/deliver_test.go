@@ -28,10 +28,12 @@ func TestRunVerifyReplayIndex(t *testing.T) {
 	w.write("waivers.yaml", waiver("argocd/mesh-base", "2099-01-01"))
 	run := onRecording("run", fewApplications, "--archive=archive", "--signing-key=driftaudit.key", "--waivers=waivers.yaml")
 	w.run(0, run...)
-	w.run(0, run...)
-	runs := w.archivedReports()
-	equal(t, "archived runs", len(runs), 2)
-	second, _ := filepath.Rel(w.dir, filepath.Dir(runs[1]))
+	// Within one second, the folders' names do not sort by number.
+	logged := regexp.MustCompile(`run=2 location=(\S+)`).FindStringSubmatch(w.run(0, run...))
+	if logged == nil {
+		t.Fatal("the second run did not say where it was archived")
+	}
+	second := logged[1]
 	equal(t, "the archived report", w.read(second+"/report.json"), w.read("out/report.json"))
 	equal(t, "the archived waivers", w.read(second+"/waivers.yaml"), w.read("waivers.yaml"))
 	contains(t, w.read(second+"/config.yaml"), "signingKeyFile: driftaudit.key")
