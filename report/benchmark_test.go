@@ -3,6 +3,9 @@ package report_test
 import (
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/driftaudit/driftaudit/internal/testbrowser"
@@ -15,14 +18,18 @@ const benchApplications, benchFindings = 800, 10_000
 // BenchmarkPageReady runs from the start of the navigation until the filters work and a frame has been drawn.
 func BenchmarkPageReady(b *testing.B) {
 	address := savePage(b, fleet(b, benchApplications, benchFindings))
-	page := testbrowser.Start(b).NewPage(b)
+	browser := testbrowser.Start(b)
 	const drawn = `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`
+	const search = `filters.elements.q.value = "skip_tls"; filters.dispatchEvent(new Event("input")); `
 	var ready, searched float64
 	for b.Loop() {
-		page.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(address), chromedp.WaitReady(chromedp.CSS(".ready")))
-		start := testbrowser.Eval[float64](page, drawn)
-		page.Do(chromedp.SetValue(chromedp.CSS("[name=q]"), "skip_tls"))
-		ready, searched = ready+start, searched+testbrowser.Eval[float64](page, drawn)-start
+		// A reader opens a new tab, with no developer tools that copy the response and mirror the document.
+		tab := browser.NewPage(b)
+		testbrowser.Call(tab, network.Disable, cdp.Empty{})
+		testbrowser.Call(tab, dom.Disable, cdp.Empty{})
+		tab.Do(chromedp.Navigate(address))
+		start := testbrowser.Eval[float64](tab, `document.documentElement.matches(".ready") && `+drawn)
+		ready, searched = ready+start, searched+testbrowser.Eval[float64](tab, search+drawn)-start
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ready/float64(b.N), "ms-until-ready")
