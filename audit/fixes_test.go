@@ -13,8 +13,11 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
+	"github.com/driftaudit/driftaudit/internal/recording"
 	"github.com/driftaudit/driftaudit/internal/testprogram"
 )
+
+
 
 // words splits a snippet as a shell does, by asking one.
 func words(t *testing.T, command string) []string {
@@ -117,7 +120,7 @@ func TestApplyingAFixEndsItsFinding(t *testing.T) {
 	}
 	for _, check := range strings.Fields(`unmanaged-field leftover-field ignored-git-change ignored-cluster-change uncompared-resource
 		orphaned-resource untracked-resource parameter-override copied-tracking sync-keeps-live-value controller-fight admission-rewrite
-		unstable-render sync-failed prune-blocked rule-or-semantics rule-not-respected rule-matches-nothing rule-invalid rule-too-broad`) {
+		unstable-render sync-failed prune-blocked rule-or-semantics rule-not-respected rule-matches-nothing rule-invalid`) {
 		if !fixed[check] {
 			t.Errorf("no %s finding has a patch or a rule", check)
 		}
@@ -140,6 +143,27 @@ func assertFixed(t *testing.T, r *recorded, findings []result.Finding, remedies 
 			if after.Check == before.Check && nameOf(after) == nameOf(before) && after.Writer == before.Writer && sameRule && after.Severity != result.Info {
 				t.Errorf("%s: after %q it is still found: %s", before.Application, before.Fix.Snippets, after.Summary)
 			}
+		}
+	}
+}
+
+func TestTheNarrowestRuleKeepsWhatAControllerChangesAndFreesTheRest(t *testing.T) {
+	r := openRecording(t, recording.ArgoCD3)
+	r.edit(t, func(key kube.Key, content kube.Content) bool {
+		broad := []any{kube.Content{"group": "apps", "kind": "Deployment", "jsonPointers": []any{"/spec"}}}
+		on("Application", "recommender", broad, "spec", "ignoreDifferences")(key, content)
+		return true
+	})
+	findings := slices.DeleteFunc(findingsOf(run(t, selecting(r, "recommender")), "argocd/recommender"), func(f result.Finding) bool {
+		return f.Check != "rule-too-broad"
+	})
+	if len(findings) != 1 {
+		t.Fatalf("findings: %+v", findings)
+	}
+	assertFixed(t, r, findings, []remedy{remedyOf(t, findings[0])})
+	for _, rule := range run(t, selecting(r, "recommender")).IgnoreRules {
+		if rule.Application == "argocd/recommender" {
+			assertPlaces(t, "hides", rule.Hides, "Deployment/recommender spec.template.spec.containers[recommender].resources.requests.cpu")
 		}
 	}
 }

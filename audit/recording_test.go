@@ -33,7 +33,7 @@ type recorded struct {
 // fieldReports is a third recording, which only these tests use: causes of drift that users have reported.
 const fieldReports = "field-reports"
 
-var recordings = []string{recording.ArgoCD2, recording.ArgoCD3}
+var recordings = []string{recording.ArgoCD2, recording.ArgoCD3, fieldReports}
 
 func openRecording(t testing.TB, name string) *recorded {
 	t.Helper()

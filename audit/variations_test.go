@@ -85,6 +85,26 @@ var variations = []variation{
 	},
 	{name: "a cached render", application: "newsletter", change: says("newsletter", "Synced"), want: due("stale-status", result.High, "cached", "release 1.1.0")},
 	{
+		name: "manifest-generate-paths misses an input", application: "newsletter", want: due("stale-status", result.High, "manifest-generate-paths: ../other"),
+		change: both(says("newsletter", "Synced"), on("Application", "newsletter", "../other", "metadata", "annotations", "argocd.argoproj.io/manifest-generate-paths")),
+	},
+	{
+		name: "an autoscaler's replicas that a respectful sync took over", application: "storefront", want: due("ignored-cluster-change", result.Info, `"severity":"info"`),
+		change: both(on("Application", "storefront", []any{"ServerSideApply=true", "RespectIgnoreDifferences=true"}, "spec", "syncPolicy", "syncOptions"),
+			on("Deployment", "storefront", []any{kube.Content{
+				"manager": "argocd-controller", "operation": "Apply", "fieldsV1": kube.Content{"f:spec": kube.Content{"f:replicas": kube.Content{}}},
+			}}, "metadata", "managedFields")),
+	},
+	{
+		name: "admission changes a default", application: "inventory", want: due("unmanaged-field", result.Medium, "imagePullPolicy"),
+		change: func(key kube.Key, content kube.Content) {
+			if key.Kind == "Deployment" && key.Name == "inventory" {
+				kube.Set(content, 5, "metadata", "generation")
+				kube.Map(kube.List(content, "spec", "template", "spec", "containers")[0])["imagePullPolicy"] = "Always"
+			}
+		},
+	},
+	{
 		name: "server-side diff misses a change", application: "newsletter", want: due("stale-status", result.High, "ServerSideDiff=false"),
 		change: both(says("newsletter", "Synced"), on("ConfigMap", "argocd-cmd-params-cm", "true", "data", "controller.diff.server.side")),
 	},

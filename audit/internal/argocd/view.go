@@ -140,9 +140,9 @@ func (v *View) Sees(d diff.Difference) Visibility {
 	case d.Trivia == diff.Spelling:
 		return seenUnless(v.typed || v.hasKnownType(d.Path), Perhaps)
 	case d.Trivia == diff.Empty:
-		return seenUnless(v.typed || v.hasKnownType(d.Path) || v.Mode == ServerSideDiff, Perhaps)
+		return seenUnless(v.typed || v.hasKnownType(d.Path) || (v.Mode == ServerSideDiff && IsCRD(v.target.Key)), Perhaps)
 	case d.Undeclared():
-		return seenUnless(v.typed || v.Mode == ServerSideDiff, Perhaps)
+		return seenUnless(v.Mode == ServerSideDiff, Perhaps)
 	}
 	return Seen
 }
@@ -189,8 +189,19 @@ func (v *View) applyRemoves(d diff.Difference, clientSide bool) bool {
 		}
 	}
 	if clientSide {
-		return d.ValueIn(v.LastApplied) != nil
+		return d.ValueIn(v.LastApplied) != nil || (v.typed && d.Path.UpTo(lostInRoundTrip) != nil && v.LastApplied != nil)
 	}
+	return v.SoleApplier(d)
+}
+
+// lostInRoundTrip is an empty value that the Go type leaves out. Last-applied still has it, so it looks deleted.
+func lostInRoundTrip(s diff.Step) bool {
+	return s.SpeltInGit && s.Schema != nil && s.Schema.ZeroDropped && s.Schema.Fields == nil && (s.Git == nil || diff.IsZero(s.Git)) &&
+		s.Name != "annotations"
+}
+
+// SoleApplier reports whether Argo CD's server-side apply is the only owner of a value, which then goes when it stops applying it.
+func (v *View) SoleApplier(d diff.Difference) bool {
 	owners := slices.DeleteFunc(slices.Clone(v.Managers), func(m diff.Manager) bool { return !m.Owns(d.Path) })
 	return len(owners) == 1 && IsManager(owners[0].Name) && owners[0].Operation == "Apply"
 }

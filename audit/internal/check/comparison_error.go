@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,6 +36,11 @@ var comparisonError = &Check{
 		}
 		if g.writer != nil {
 			finding.Summary += " " + g.wrote()
+		}
+		for _, d := range g.differences {
+			if d.Undeclared() && len(nearestField(d)) > 0 {
+				finding.Fix.Text = fmt.Sprintf("The schema has no %s. Did you mean %s?", d.Path, nearestField(d)[0])
+			}
 		}
 		return finding
 	},

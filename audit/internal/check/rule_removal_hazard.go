@@ -14,14 +14,19 @@ var ruleRemovalHazard = &Check{
 	ID: "rule-removal-hazard", Category: result.MisleadingRule,
 	Title:    "Narrowing the rule would delete a value",
 	Meaning:  "A sync that respected an ignore rule copied a value that only the cluster has into last-applied. If the rule is narrowed or removed, the next sync deletes that value: replicas fall to 1.",
-	Evidence: "A pointer or jq expression covers a field that Git lacks, a controller wrote it, and last-applied has it.",
+	Evidence: "A pointer or jq expression covers a field that Git lacks, no person wrote it, and last-applied has it. With server-side apply, Argo CD has become its only owner.",
 	Remedy:   "Take the field out of last-applied, or declare it in Git, before you change the rule.",
 
 	explains: func(d *facts.Difference) bool {
+		if d.Kind != diff.OnlyLive || len(d.Covers) == 0 || d.Covers[0].ByManager || d.ByPerson() {
+			return false
+		}
 		view := d.Resource.View
-		return d.Kind == diff.OnlyLive && len(d.Covers) > 0 && !d.Covers[0].ByManager && !d.ByPerson() &&
-			!view.AppliesServerSide() && d.ValueIn(view.LastApplied) != nil &&
-			(d.ByController() || d.HiddenOrigin() != facts.InGit)
+		copied := d.ValueIn(view.LastApplied) != nil
+		if view.AppliesServerSide() {
+			copied = view.SoleApplier(d.Difference) && d.Path.UpTo(diff.Step.AppliedWhole) == nil
+		}
+		return copied && (d.ByController() || d.HiddenOrigin() != facts.InGit)
 	},
 	describe: func(g group) result.Finding {
 		outcome, severity := "delete it", result.Low
@@ -41,11 +46,21 @@ var ruleRemovalHazard = &Check{
 				Snippets: []result.Snippet{fix.Kubectl("Step 3: delete the field in the editor that this opens", "apply edit-last-applied", g.Key, "--field-manager=argocd-controller")},
 			},
 		}
-		if !g.App.RespectsIgnoreRules() {
+		if g.View.AppliesServerSide() {
+			describeSoleOwner(&finding, g, outcome)
+		} else if !g.App.RespectsIgnoreRules() {
 			finding.Severity = higher(finding.Severity, result.Medium)
 			finding.Summary = fmt.Sprintf("%s has %s in last-applied and not in Git, and syncs do not respect the ignore rule: the next one will %s.", g.subject(), g.paths(), outcome)
 			finding.Fix.Text, finding.Fix.Warning = "Take the field out of last-applied before the next sync.", ""
 		}
 		return finding
 	},
+}
+
+func describeSoleOwner(finding *result.Finding, g group, outcome string) {
+	finding.Summary = fmt.Sprintf("%s has %s, which is not in Git and which Argo CD alone now owns. Without the ignore rule, the next sync would %s.", g.subject(), g.paths(), outcome)
+	finding.Why = fmt.Sprintf("With %s, a sync applies the live value of what %s covers. A server-side apply removes a field that its only owner stops applying.", argocd.RespectOption, g.ruleEntry())
+	finding.Fix.Text = "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. declare the value in Git, or wait until its controller " +
+		"has written it again and so owns it; 4. switch auto-sync on again. Until you want to change the rule, nothing needs doing."
+	finding.Fix.Snippets = fix.LiveLines("Step 3: the value to declare", g.plain())
 }

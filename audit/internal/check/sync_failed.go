@@ -60,12 +60,13 @@ func inspectFailedSync(app *facts.Application, found []result.Finding) []result.
 	}
 	// Without Git there is no difference to hang the refusal on.
 	for _, r := range app.Resources {
-		if r.Role == facts.Compared && r.Says() == argocd.OutOfSync && refusal(r) != "" {
+		if app.Render == nil && r.Role == facts.Compared && r.Says() == argocd.OutOfSync && refusal(r) != "" {
 			return []result.Finding{describeRefusal(r)}
 		}
 	}
 	involved := func(r *facts.Resource) bool { return r.Role == facts.Hook || r.Shown() }
-	if slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && !r.SameAsAttempted() }) {
+	if (app.Render != nil && !slices.ContainsFunc(app.Resources, involved)) ||
+		slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && !r.SameAsAttempted() }) {
 		return nil
 	}
 	finding := result.Finding{

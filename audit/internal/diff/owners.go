@@ -43,7 +43,7 @@ func (m Manager) Owns(path Path) bool {
 	fields := m.fields
 	for depth, step := range path[1:] {
 		if depth > 0 && len(fields) == 0 {
-			return path[depth].AppliedWhole() || path[depth].IsList()
+			return path[depth].AppliedWhole()
 		}
 		if fields = childFields(fields, step); fields == nil {
 			return false

@@ -18,6 +18,7 @@ var crdKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResou
 // Cluster is one destination, indexed by who claims each object.
 type Cluster struct {
 	*snapshot.Cluster
+	index int
 	// claims holds the Applications that have each object in Git.
 	claims map[kube.Key][]*Entry
 	// tracked holds the objects that carry each Application's mark.
@@ -34,7 +35,7 @@ type Cluster struct {
 
 func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 	c := &Cluster{
-		Cluster: read, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, strays: map[*Entry][]stray{},
+		Cluster: read, index: index, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, strays: map[*Entry][]stray{},
 		autoscalers: autoscalersIn(read), mutators: mutatorsIn(read),
 	}
 	var entries []*Entry

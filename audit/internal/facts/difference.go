@@ -119,7 +119,13 @@ func (d *Difference) findOwners() {
 // settle lets Argo CD's verdict decide what the model leaves open. Where it says OutOfSync, noise that it sees is a
 // cause after all; and if nothing else explains the verdict, so is the likeliest of what it perhaps sees.
 func (r *Resource) settle() {
-	if r.Role != Compared || r.Says() != argocd.OutOfSync || r.App.Frozen() != "" {
+	if r.Role != Compared || r.App.Frozen() != "" {
+		return
+	}
+	if r.Says() == argocd.Synced && r.App.HasFreshVerdict() {
+		r.settleSynced()
+	}
+	if r.Says() != argocd.OutOfSync {
 		return
 	}
 	show := func(picks func(*Difference) bool) bool {
@@ -136,6 +142,15 @@ func (r *Resource) settle() {
 	for _, trivia := range []diff.Trivia{diff.Substantive, diff.Order, diff.Default, diff.Assigned, diff.Spelling, diff.Empty} {
 		if show(func(d *Difference) bool { return d.Visibility == argocd.Perhaps && d.Trivia == trivia }) {
 			return
+		}
+	}
+}
+
+// settleSynced takes Argo CD's word that it does not see an addition which it has had time to see.
+func (r *Resource) settleSynced() {
+	for _, d := range r.Differences {
+		if d.Kind == diff.OnlyLive && d.Writer != nil && d.Writer.Time.Before(r.App.Status.ReconciledAt) && d.ValueIn(r.lastApplied()) == nil {
+			d.Shown = false
 		}
 	}
 }

@@ -177,7 +177,7 @@ func (d *Difference) HiddenOrigin() Origin {
 		return InCluster
 	case d.Git() != nil && d.gitChangedSince(r.Created(), commit) && (applied != nil || !d.Arrived() || r.App.RespectsIgnoreRules()):
 		return InGit
-	case d.OwnedByArgoCD() && d.Kind == diff.Changed && len(r.Mutators()) == 0:
+	case d.OwnedByArgoCD() && d.Kind == diff.Changed && len(r.Mutators()) == 0 && !r.App.RespectsIgnoreRules():
 		return InGit
 	case d.Writer != nil || len(past.commits)+len(past.deployed) > 0:
 		return InCluster

@@ -71,7 +71,7 @@ func (d *Difference) triviaNoise() *Noise {
 			return allocated
 		}
 	case diff.FormerDefault:
-		if d.Writer == nil && kube.Get(r.Content, "metadata", "generation") != int64(1) {
+		if d.Writer == nil && kube.Get(r.Content, "metadata", "generation") != int64(1) && !d.mayBeRewritten() {
 			return serverDefault
 		}
 	case diff.Empty:
@@ -85,6 +85,19 @@ func (d *Difference) triviaNoise() *Noise {
 	}
 	d.Trivia = diff.Substantive
 	return nil
+}
+
+// mayBeRewritten is true where admission or an unrecorded writer could have changed a default, and no earlier image
+// accounts for it.
+func (d *Difference) mayBeRewritten() bool {
+	r := d.Resource
+	if len(r.Managers) > 0 && len(r.Mutators()) == 0 {
+		return false
+	}
+	container, past := diff.Difference{Path: d.Path.Parent()}, r.past()
+	return len(past.commits) > 0 && !slices.ContainsFunc(slices.Concat(past.commits, past.deployed), func(v version) bool {
+		return kube.String(container.ValueIn(v.objects[r.Key]), "image") != kube.String(container.Live(), "image")
+	})
 }
 
 // isTrackingMark covers Argo CD's marks where it overlooks them itself: on a hook, or after a change of method.

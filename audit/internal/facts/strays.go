@@ -48,7 +48,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 	for object := range c.All() {
 		owner := in.byInstance[tracking.MarkOf(object).Instance]
 		switch {
-		case owner != nil && slices.Contains(entries, owner):
+		case owner != nil && owner.Cluster == c.index:
 			c.tracked[owner] = append(c.tracked[owner], object)
 		case c.Claimed(object.Key) || object.Owned || tracking.OtherInstallation(object) != "":
 		case AppliedByArgoCD(object):
@@ -75,7 +75,7 @@ func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kub
 	if object.Key.Kind == "Namespace" || mark.NamesAnother || argocd.HookOf(content).Is() {
 		return false
 	}
-	if former := in.byInstance[mark.Instance]; former != nil && slices.Contains(entries, former) && !argocd.IsCRD(object.Key) {
+	if former := in.byInstance[mark.Instance]; former != nil && former.Cluster == c.index && !argocd.IsCRD(object.Key) {
 		c.strays[former] = append(c.strays[former], stray{object, Abandoned})
 		return true
 	}
