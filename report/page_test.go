@@ -18,6 +18,8 @@ import (
 	"github.com/driftaudit/driftaudit/report/internal/sample"
 )
 
+
+
 func TestPage(t *testing.T) {
 	browser := testbrowser.Start(t)
 	for name, scenario := range map[string]func(*testing.T, tab){
@@ -125,7 +127,15 @@ func largeReport(t *testing.T, p tab) {
 	p.await(rows + " > 50")
 
 	isLargeAndLate := func(group result.Group) bool { return group.Severity == result.Info && len(group.Findings) > 50 }
-	id := res.Groups[slices.IndexFunc(res.Groups, isLargeAndLate)].Findings[50]
+	late := res.Groups[slices.IndexFunc(res.Groups, isLargeAndLate)]
+	id := late.Findings[50]
+	team := find(t, res.Findings, id).Team
+	ofTeam := slices.DeleteFunc(slices.Clone(late.Findings), func(id string) bool { return find(t, res.Findings, id).Team != team })
+	p.visit(res, "?team="+team)
+	equal(t, "matches in a group that is still text", p.texts("#"+late.ID+" .matching"), []string{strconv.Itoa(len(ofTeam))})
+	p.click("#" + late.ID + " > summary")
+	p.await(`document.querySelectorAll("#` + late.ID + ` .finding:not([hidden])").length === ` + strconv.Itoa(len(ofTeam)))
+
 	p.visit(res, "#f-"+id)
 	equal(t, "the fix of a finding beyond its group's first page", p.copyFrom("#f-"+id+" .fix"), find(t, res.Findings, id).Fix.Snippets[0].Text)
 }
@@ -137,8 +147,7 @@ func awkwardPage(t *testing.T, p tab) {
 	large.Findings = append(large.Findings, res.Findings[len(res.Findings)-1])
 	for _, res := range []*result.Result{res, review(t, large, nil)} {
 		p.visit(res, "")
-		p.await(`[...document.querySelectorAll(".finding:has(noscript)")].every(finding => finding.open = true)`)
-		p.await(`!document.querySelector("noscript")`)
+		p.await(`[...document.querySelectorAll("details:has(noscript)")].map(fold => fold.open = true).length === 0`)
 		equal(t, "elements and links from the data", p.texts(`main script, img, a[href^=javascript]`), []string{})
 		equal(t, "a script ran", p.text(`typeof ran`), "undefined")
 		want := strings.Replace(shownText, `\x00`, "\uFFFD", 1) // HTML has no way to hold NUL.

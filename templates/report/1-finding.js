@@ -34,15 +34,18 @@ async function copy(source, trigger) {
 }
 
 const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&#43;": "+" };
+const entity = /&[#\w]+;/g;
+const unescaped = (written) => entities[written] ?? written;
 
 // searchableText keeps a marked word whole, and the texts of other elements apart.
 function searchableText(finding) {
-  const markup = finding.firstElementChild.innerHTML + (deferredDetails(finding)?.textContent ?? finding.lastElementChild.innerHTML);
+  const markup = finding.markup ??
+    finding.firstElementChild.innerHTML + (deferredDetails(finding)?.textContent ?? finding.lastElementChild.innerHTML);
   return markup
     .replace(/<details class="draft">[^]*?<\/details>|<(dt|h4|button)\b[^]*?<\/\1>/g, " ")
     .replace(/<\/?mark>/g, "")
     .replace(/<[^>]*>/g, " ")
-    .replace(/&[#\w]+;/g, (entity) => entities[entity] ?? entity)
+    .replace(entity, unescaped)
     .toLowerCase();
 }
 

@@ -3,9 +3,9 @@
 const pageSize = 50;
 const form = document.getElementById("filters");
 const controls = [...form.elements].filter((control) => control.name);
-const findings = [...document.querySelectorAll(".finding")];
+const groups = [...document.querySelectorAll(".group")];
 const lists = [...document.querySelectorAll(".list")];
-const texts = new Map();
+const texts = new WeakMap();
 const format = (n) => n.toLocaleString("en");
 
 function passes(finding, name, value) {
@@ -18,7 +18,9 @@ function passes(finding, name, value) {
 
 const groupTitle = (finding) => finding.closest(".group")?.querySelector("b").textContent.toLowerCase() ?? "";
 const rowsOf = (container) => [...container.children].filter((row) => row.matches("details"));
-const matchesIn = (element) => element.querySelectorAll(".finding:not([hidden])").length;
+const groupsIn = (element) => groups.filter((group) => element.contains(group));
+const findingsIn = (element) => [...element.querySelectorAll(".finding"), ...(element.matches?.(".group") ? [element] : groupsIn(element)).flatMap(foldedIn)];
+const matchesIn = (element) => findingsIn(element).filter((finding) => !finding.hidden).length;
 
 // paginate shows the first rows that pass the filters, and a button for more.
 function paginate(container, limit = pageSize) {
@@ -42,14 +44,14 @@ function showMatches(counter, matching, total) {
 function updateGroup(group, filtering) {
   const matching = matchesIn(group);
   group.hidden = matching === 0;
-  showMatches(group.querySelector(".reach"), matching, rowsOf(group.lastElementChild).length);
+  showMatches(group.querySelector(".reach"), matching, findingsIn(group).length);
   if (filtering && matching > 0 && matching <= 3) group.open = true;
   paginate(group.lastElementChild);
 }
 
 function updateList(list, filtering) {
   const matching = matchesIn(list);
-  showMatches(list.querySelector(".count"), matching, list.querySelectorAll(".finding").length);
+  showMatches(list.querySelector(".count"), matching, findingsIn(list).length);
   if (filtering && matching > 0) list.open = true;
   list.querySelector(".empty").hidden = matching > 0;
   paginate(list.lastElementChild);
@@ -60,8 +62,9 @@ function applyFilters() {
   const wanted = active.map((control) => [control.name, control.value.trim()]);
   for (const control of controls) control.classList.toggle("set", active.includes(control));
   form.classList.toggle("set", active.length > 0);
+  const findings = findingsIn(document);
   for (const finding of findings) finding.hidden = !wanted.every(([name, value]) => passes(finding, name, value));
-  for (const group of document.querySelectorAll(".group")) updateGroup(group, active.length > 0);
+  for (const group of groups) updateGroup(group, active.length > 0);
   for (const list of lists) updateList(list, active.length > 0);
   if (active.length > 0) announce(`${format(matchesIn(document))} of ${format(findings.length)} findings match`);
 }

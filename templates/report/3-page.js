@@ -5,7 +5,9 @@ const root = document.documentElement;
 
 function elementAt(hash) {
   try {
-    return document.getElementById(decodeURIComponent(hash.slice(1)));
+    const id = decodeURIComponent(hash.slice(1));
+    if (id && !document.getElementById(id)) unfoldTo(id);
+    return document.getElementById(id);
   } catch {
     return null;
   }
@@ -17,6 +19,7 @@ function reveal(hash) {
   if (!target) return;
   if (target.closest("[hidden]")) setFilters("");
   if (target.matches(".finding")) prepare(target);
+  if (target.closest(".group")) unfold(target.closest(".group"));
   for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) {
     fold.open = true;
     fold.classList.remove("beyond");
@@ -49,7 +52,10 @@ document.getElementById("theme").addEventListener("click", () => {
   root.dataset.theme = isDark ? "light" : "dark";
 });
 
-addEventListener("beforeprint", () => findings.filter((finding) => !finding.hidden).slice(0, maxPrintedInFull).forEach(prepare));
+addEventListener("beforeprint", () => {
+  groups.filter((group) => !group.hidden).forEach(unfold);
+  [...document.querySelectorAll(".finding:not([hidden])")].slice(0, maxPrintedInFull).forEach(prepare);
+});
 addEventListener("hashchange", () => reveal(location.hash));
 
 // Going back may bring other filters with it.

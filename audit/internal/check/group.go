@@ -160,10 +160,18 @@ func (g group) culprit() string {
 
 // stake is a sentence on what the change touches, or "".
 func (g group) stake() string {
+	if g.atStake() == "" {
+		return ""
+	}
+	return " It concerns " + g.atStake() + "."
+}
+
+// atStake names what gives the group its severity, or gives "".
+func (g group) atStake() string {
 	severity := g.severity()
 	for _, d := range g.differences {
 		if stake := d.Stake(); stake.What != "" && stake.Severity == severity {
-			return " It concerns " + stake.What + "."
+			return stake.What
 		}
 	}
 	return ""

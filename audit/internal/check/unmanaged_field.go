@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -8,6 +9,8 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
+
+
 
 var unmanagedField = &Check{
 	ID: "unmanaged-field", Category: result.SilentDrift,
@@ -22,7 +25,7 @@ var unmanagedField = &Check{
 			Severity:     g.severity(),
 			Summary:      fmt.Sprintf("%s. %s%s", g.change(), g.wrote(), g.stake()),
 			Why:          "Argo CD compares only the fields that it applies. It does not see one that was added, and no sync removes it.",
-			Cause:        "Fields added outside Git by " + g.culprit(),
+			Cause:        capitalise(cmp.Or(g.atStake(), "a field")) + " was set outside Git by " + g.culprit(),
 			SyncWouldFix: g.View.Effect(g.first().Difference, nil) == argocd.Deletes,
 			Fix:          result.Fix{Text: "Remove it with the patch, or declare it in Git if it is wanted.", Snippets: g.undoOrDeclare()},
 		}

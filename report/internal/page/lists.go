@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// eagerFindings is how many findings have their details as plain markup. Those of the rest are in <noscript>,
-	// which a browser with scripts skips as text until the finding is opened.
+	// eagerFindings is how many findings are plain markup. The rest are in <noscript>, which a browser with
+	// scripts skips as text until the finding or its group is opened.
 	eagerFindings = 300
 )
 
@@ -29,6 +29,8 @@ type groupView struct {
 	result.Group
 	News, Reach, Age string
 	Members          []*findingView
+	// eager counts the members whose rows are plain markup. The rest share one <noscript>, until the group is opened.
+	eager int
 }
 
 type lister struct {
@@ -81,9 +83,10 @@ func (l *lister) byCause(findings []result.Finding) findingList {
 
 func (l *lister) add(list *findingList, group result.Group, members []*result.Finding) *groupView {
 	v := &groupView{Group: group, Reach: present.GroupReach(group, members[0]), Age: l.age(group.FirstSeen)}
+	v.eager = min(max(eagerFindings-l.listed, 0), len(members))
+	l.listed += len(members)
 	for _, finding := range members {
-		l.listed++
-		v.Members = append(v.Members, &findingView{finding, l, len(members) > 1, l.listed > eagerFindings})
+		v.Members = append(v.Members, &findingView{finding, l, len(members) > 1, len(members) == 1 && v.eager == 0})
 	}
 	list.Groups, list.Count = append(list.Groups, v), list.Count+len(members)
 	return v
@@ -104,6 +107,12 @@ func (g *groupView) Target() string {
 	}
 	return g.ID
 }
+
+// Eager gives the members that a browser parses at once.
+func (g *groupView) Eager() []*findingView { return g.Members[:g.eager] }
+
+// Folded gives the rest.
+func (g *groupView) Folded() []*findingView { return g.Members[g.eager:] }
 
 // Lead is the finding that stands for the group.
 func (g *groupView) Lead() *findingView { return g.Members[0] }
