@@ -10,7 +10,7 @@ PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
 
-WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver weed helm kustomize chromium git openssl'
+WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver kubectl weed helm kustomize chromium git openssl'
 
 .PHONY: build demo test race test-install lint generate bench dist clean help
 

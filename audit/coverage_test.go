@@ -127,3 +127,11 @@ func TestARunThatIsStoppedCallsNothingAudited(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutCRDsTheirDefaultsRaiseNoAlarm(t *testing.T) {
+	r := openRecording(t, recording.ArgoCD3)
+	r.edit(t, func(key kube.Key, _ kube.Content) bool { return key.Kind != "CustomResourceDefinition" })
+	res := run(t, selecting(r, "all-kinds-*", "events-bus"))
+	assertAlarms(t, slices.Concat(findingsOf(res, "argocd/all-kinds-client"), findingsOf(res, "argocd/all-kinds-server")))
+	assertAlarms(t, findingsOf(res, "argocd/events-bus"), "unmanaged-field Queue/events /spec/retention")
+}

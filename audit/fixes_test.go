@@ -17,8 +17,6 @@ import (
 	"github.com/driftaudit/driftaudit/internal/testprogram"
 )
 
-
-
 // words splits a snippet as a shell does, by asking one.
 func words(t *testing.T, command string) []string {
 	t.Helper()

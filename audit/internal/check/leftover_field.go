@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
@@ -46,7 +47,14 @@ var leftoverField = &Check{
 			finding.Commit, finding.Cause = g.commit(), "Fields that Git dropped are still live"
 			finding.Summary = fmt.Sprintf("%s still has %s, which Git dropped%s.", g.subject(), g.paths(), inCommit(finding.Commit))
 		}
-		if g.Key.Kind == "Secret" && g.first().Path.Under("data") {
+		inSecret := g.Key.Kind == "Secret" && g.first().Path.Under("data")
+		if g.writer == nil && !inSecret && !slices.ContainsFunc(g.differences, (*facts.Difference).LiveWasInGit) {
+			finding.Summary = fmt.Sprintf("%s. Argo CD wrote it: from a revision beyond its history, or as what was then a default.", g.change())
+			if g.atStake() == "" {
+				finding.Severity = result.Low
+			}
+		}
+		if inSecret {
 			finding.Severity = higher(finding.Severity, result.Medium)
 			finding.Why += " The server turns stringData into data, so a key that leaves stringData is never removed; use data to avoid that."
 		}

@@ -39,6 +39,10 @@ var parameterOverride = &Check{
 		var names []string
 		var overrides []diff.Difference
 		for d, manager := range overridesOf(app.Object.Content()) {
+			// One edit makes argocd-server the owner of the whole list. What generates the Application knows better.
+			if d.Path.Under("spec", "sources") && (app.Object.Owned || facts.AppliedByArgoCD(app.Object)) {
+				continue
+			}
 			name := d.Path.String()[strings.Index(d.Path.String(), ".")+1:]
 			names, overrides, finding.Writer = append(names, name), append(overrides, d), manager.Name
 			finding.Fields = append(finding.Fields, fieldOf(&facts.Difference{Difference: d, Resource: &facts.Resource{}, Owners: []diff.Manager{manager}}))

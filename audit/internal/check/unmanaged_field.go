@@ -10,8 +10,6 @@ import (
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
-
-
 var unmanagedField = &Check{
 	ID: "unmanaged-field", Category: result.SilentDrift,
 	Title:    "Added or changed outside Git",

@@ -28,6 +28,7 @@ var clusterDefaults = defaultsByType{
 		"externalTrafficPolicy":         is(`"Cluster"`),
 		"internalTrafficPolicy":         is(`"Cluster"`),
 		"allocateLoadBalancerNodePorts": is(`true`),
+		"loadBalancerClass":             assigned,
 		"clusterIP":                     always,
 		"clusterIPs":                    always,
 		"ipFamilies":                    always,

@@ -124,7 +124,7 @@ func (d *Difference) liveOnlyNoise() *Noise {
 	case r.schema == nil && len(r.Managers) == 0:
 		r.addGap("with neither its CRD nor managedFields in the snapshot, a default cannot be told from an edit")
 		return unknownDefault
-	case r.schema == nil && !d.OwnedByArgoCD() || d.inUndeclaredField():
+	case (r.schema == nil || d.inUndeclaredField()) && !d.LiveWasInGit():
 		return unknownDefault
 	}
 	return nil
