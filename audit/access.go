@@ -19,13 +19,13 @@ func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, er
 	if len(a.Snapshots) > 0 {
 		source, err := snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = badOptions{err}
+			err = optionsError{err}
 		}
 		return source, err
 	}
 	source, err := snapshot.OpenLive(options)
 	if err != nil {
-		return nil, badOptions{err}
+		return nil, optionsError{err}
 	}
 	return source, nil
 }

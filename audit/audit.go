@@ -13,9 +13,9 @@ import (
 // ErrBadOptions marks an error that is the caller's to fix: a policy, a version or a shard that makes no sense.
 var ErrBadOptions = errors.New("bad options")
 
-type badOptions struct{ error }
+type optionsError struct{ error }
 
-func (badOptions) Is(target error) bool { return target == ErrBadOptions }
+func (optionsError) Is(target error) bool { return target == ErrBadOptions }
 
 // Run gathers and judges.
 func Run(ctx context.Context, options Options) (*result.Result, error) {

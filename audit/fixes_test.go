@@ -116,7 +116,7 @@ func TestApplyingAFixEndsItsFinding(t *testing.T) {
 			})
 		}
 	}
-	for _, check := range strings.Fields(`unmanaged-field leftover-field ignored-git-change ignored-cluster-change uncompared-resource
+	for check := range strings.FieldsSeq(`unmanaged-field leftover-field ignored-git-change ignored-cluster-change uncompared-resource
 		orphaned-resource untracked-resource parameter-override copied-tracking sync-keeps-live-value controller-fight admission-rewrite
 		unstable-render sync-failed prune-blocked rule-or-semantics rule-not-respected rule-matches-nothing rule-invalid`) {
 		if !fixed[check] {

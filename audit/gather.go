@@ -73,7 +73,7 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	}
 	proposal, err := readProposal(options.WhatIf, g.masker)
 	if err != nil {
-		return nil, badOptions{err}
+		return nil, optionsError{err}
 	}
 	if g.source, err = options.Access.open(g.masker, g.Log); err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (g *gatherer) openGit() (err error) {
 		return nil
 	}
 	if g.git, err = gitsource.Open(gitOptions(g.Git, g.inputs.snapshot.ControlPlane, g.private, g.Log)); err != nil {
-		return badOptions{err}
+		return optionsError{err}
 	}
 	return nil
 }

@@ -90,9 +90,9 @@ func readInputs(r io.Reader) (*Inputs, error) {
 	if in.snapshot, err = snapshot.Decode(decoder); err != nil {
 		return nil, err
 	}
-	// The checksum comes last.
-	if _, err := io.Copy(io.Discard, compressed); err != nil {
-		return nil, err
+	// Reading to the end checks the checksum.
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, cmp.Or(err, errors.New("something follows their snapshot"))
 	}
 	misplaced := func(g *facts.Gathered) bool { return g.Cluster < 0 || g.Cluster >= len(in.snapshot.Clusters) }
 	if len(in.gathered) != len(in.snapshot.ControlPlane.Applications) || slices.ContainsFunc(in.gathered, misplaced) {

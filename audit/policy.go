@@ -34,7 +34,7 @@ func (o Options) Validate() error {
 		problems = append(problems, fmt.Errorf("there is no shard %d of %d", o.Shard.Index, o.Shard.Count))
 	}
 	if err := errors.Join(problems...); err != nil {
-		return badOptions{err}
+		return optionsError{err}
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func Render(ctx context.Context, options Options, id result.ApplicationID) ([]js
 	}
 	entry, err := g.find(string(id))
 	if err != nil {
-		return nil, badOptions{err}
+		return nil, optionsError{err}
 	}
 	g.locate(ctx, []*facts.Entry{entry})
 	if entry.Failed != "" {

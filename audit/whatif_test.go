@@ -19,16 +19,16 @@ func places(locations []result.Location) []string {
 }
 
 // propose tries one of the recording's objects, changed, and gives the outcome.
-func propose(t *testing.T, name, kind, object string, change func(kube.Content)) *result.WhatIf {
+func propose(t *testing.T, kind, object string, change func(kube.Content)) *result.WhatIf {
 	t.Helper()
-	r := openRecording(t, name)
+	r := openRecording(t, recording.ArgoCD3)
 	options := r.options()
 	r.editOne(t, kind, object, func(content kube.Content) {
 		change(content)
 		options.WhatIf = writeJSON(t, content)
 	})
 	res := judge(t, gather(t, options))
-	assertAlarms(t, res.Findings, alarms(auditOf(t, name).Findings)...)
+	assertAlarms(t, res.Findings, alarms(auditOf(t, recording.ArgoCD3).Findings)...)
 	return res.WhatIf
 }
 
@@ -40,7 +40,7 @@ func assertPlaces(t *testing.T, what string, got []result.Location, want ...stri
 }
 
 func TestWhatIfShowsThatNarrowingARuleScalesToOne(t *testing.T) {
-	outcome := propose(t, recording.ArgoCD3, "ConfigMap", "argocd-cm", func(settings kube.Content) {
+	outcome := propose(t, "ConfigMap", "argocd-cm", func(settings kube.Content) {
 		kube.Set(settings, "managedFieldsManagers: [kube-controller-manager]", "data", "resource.customizations.ignoreDifferences.apps_StatefulSet")
 	})
 	assertPlaces(t, "visible", outcome.Visible, "StatefulSet/metrics-generator spec.replicas", "StatefulSet/ingester spec.replicas")
@@ -49,7 +49,7 @@ func TestWhatIfShowsThatNarrowingARuleScalesToOne(t *testing.T) {
 }
 
 func TestWhatIfShowsWhatANewRuleHidesAndWhatIsWrongWithIt(t *testing.T) {
-	outcome := propose(t, recording.ArgoCD3, "Application", "newsletter", func(app kube.Content) {
+	outcome := propose(t, "Application", "newsletter", func(app kube.Content) {
 		kube.Set(app, []any{kube.Content{"group": "apps", "kind": "Deployment", "jsonPointers": []any{"/spec"}}}, "spec", "ignoreDifferences")
 	})
 	assertPlaces(t, "hidden", outcome.Hidden, "Deployment/newsletter spec.template.spec.containers[newsletter].image")
@@ -59,14 +59,14 @@ func TestWhatIfShowsWhatANewRuleHidesAndWhatIsWrongWithIt(t *testing.T) {
 }
 
 func TestWhatIfRendersAProposedSource(t *testing.T) {
-	outcome := propose(t, recording.ArgoCD3, "Application", "wiki", func(app kube.Content) {
+	outcome := propose(t, "Application", "wiki", func(app kube.Content) {
 		kube.Set(app, kube.Content{"exclude": "*"}, "spec", "source", "directory")
 	})
 	assertPlaces(t, "deleted", outcome.Deleted, "Deployment/wiki")
 }
 
 func TestWhatIfShowsThatDroppingTheOptionOverwrites(t *testing.T) {
-	outcome := propose(t, recording.ArgoCD3, "Application", "maps", func(app kube.Content) { delete(kube.Map(app, "spec"), "syncPolicy") })
+	outcome := propose(t, "Application", "maps", func(app kube.Content) { delete(kube.Map(app, "spec"), "syncPolicy") })
 	assertPlaces(t, "overwritten", outcome.Overwritten, "Deployment/maps spec.replicas")
 }
 

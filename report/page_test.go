@@ -18,8 +18,6 @@ import (
 	"github.com/driftaudit/driftaudit/report/internal/sample"
 )
 
-
-
 func TestPage(t *testing.T) {
 	browser := testbrowser.Start(t)
 	for name, scenario := range map[string]func(*testing.T, tab){

@@ -37,7 +37,7 @@ func (s *Settings) Targets(app *Application, manifests []Manifest, clusterScoped
 		}
 		s.Tracking.Stamp(target.Content, target.Key, s.InstanceName(app), manifest.Object.Key.Namespace, app.Spec.Destination.Namespace)
 		if place, repeated := places[target.Key]; repeated && target.Key.Name != "" {
-			target.Overridden = append(targets[place].Overridden, targets[place])
+			target.Overridden = slices.Concat(targets[place].Overridden, targets[place:place+1])
 			targets[place] = target
 			continue
 		}

@@ -76,44 +76,6 @@ func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *k
 	return v
 }
 
-// Cover is one entry of a rule that keeps a difference from Argo CD.
-type Cover struct {
-	Rule  *Rule
-	Entry string
-	// ByManager says that Entry is a manager's name, and not a pointer or an expression.
-	ByManager bool
-}
-
-// Covers lists the entries that cover a difference.
-func (v *View) Covers(d diff.Difference) []Cover {
-	if len(v.Rules) == 0 {
-		return nil
-	}
-	// Taken from Git alone, a field becomes one that only live has, which Argo CD does not see either.
-	removals, pointer := v.FromGit, d.Path.GitPointer()
-	if d.Git() == nil {
-		removals, pointer = v.FromLive, d.Path.LivePointer()
-	}
-	var covers []Cover
-	for _, removal := range removals {
-		if removal.Covers(pointer) {
-			covers = append(covers, Cover{Rule: removal.Rule, Entry: removal.Entry})
-		}
-	}
-	// A manager counts only for a value that both sides have.
-	if whole := d.Path.UpTo(diff.Step.AppliedWhole); d.Kind != diff.Changed && (whole == nil || whole.Last().Git == nil || whole.Last().Live == nil) {
-		return covers
-	}
-	for _, manager := range v.Managers {
-		for _, rule := range v.Rules {
-			if rule.Trusts(manager.Name) && manager.Owns(d.Path) {
-				covers = append(covers, Cover{Rule: rule, Entry: manager.Name, ByManager: true})
-			}
-		}
-	}
-	return covers
-}
-
 // Visibility says whether Argo CD's comparison shows a difference.
 type Visibility int
 
@@ -136,20 +98,21 @@ func (v *View) Sees(d diff.Difference) Visibility {
 	case d.Kind == diff.OnlyLive:
 		return v.seesLiveOnly(d)
 	case d.Trivia == diff.Order:
-		return seenUnless(d.Path.Last().Schema != nil && !d.Path.Last().AppliedWhole(), Perhaps)
+		return perhapsIf(d.Path.Last().Schema != nil && !d.Path.Last().AppliedWhole())
 	case d.Trivia == diff.Spelling:
-		return seenUnless(v.typed || v.hasKnownType(d.Path), Perhaps)
+		return perhapsIf(v.typed || v.hasKnownType(d.Path))
 	case d.Trivia == diff.Empty:
-		return seenUnless(v.typed || v.hasKnownType(d.Path) || (v.Mode == ServerSideDiff && IsCRD(v.target.Key)), Perhaps)
+		return perhapsIf(v.typed || v.hasKnownType(d.Path) || (v.Mode == ServerSideDiff && IsCRD(v.target.Key)))
 	case d.Undeclared():
-		return seenUnless(v.Mode == ServerSideDiff, Perhaps)
+		return perhapsIf(v.Mode == ServerSideDiff)
 	}
 	return Seen
 }
 
-func seenUnless(condition bool, otherwise Visibility) Visibility {
+// perhapsIf is Perhaps where Argo CD may normalise the difference away, and else Seen.
+func perhapsIf(condition bool) Visibility {
 	if condition {
-		return otherwise
+		return Perhaps
 	}
 	return Seen
 }
@@ -174,7 +137,7 @@ func (v *View) seesLiveOnly(d diff.Difference) Visibility {
 	if v.typed && !slices.Contains(defaultedOnDecoding, d.Path.Last().Name) {
 		return Unseen
 	}
-	return seenUnless(v.typed || v.Mode != ServerSideApply, Perhaps)
+	return perhapsIf(v.typed || v.Mode != ServerSideApply)
 }
 
 // applyRemoves reports whether applying the target takes away a value that only live has.

@@ -19,7 +19,7 @@ var controllerFight = &Check{
 
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		if !showing(d) || d.IsWhole() || !(d.ByController() || d.KnownJob()) {
+		if !showing(d) || d.IsWhole() || (!d.ByController() && !d.KnownJob()) {
 			return false
 		}
 		// A controller can own a list in which Git has just changed another item, or an object that Argo CD has yet to adopt.

@@ -40,7 +40,7 @@ func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 	}
 	var entries []*Entry
 	for _, entry := range in.Entries {
-		if entry.Gathered.Cluster == index {
+		if entry.Cluster == index {
 			entries = append(entries, entry)
 			c.addClaims(entry)
 		}

@@ -24,7 +24,7 @@ type version struct {
 // past gives the Application's earlier renders. Where they were not gathered it notes that they are wanted.
 func (r *Resource) past() *history {
 	a := r.App
-	if a.Gathered.History == nil {
+	if a.History == nil {
 		if a.Wants.History == nil {
 			a.Wants.History = map[kube.Key]bool{}
 		}
@@ -34,7 +34,7 @@ func (r *Resource) past() *history {
 		return &history{}
 	}
 	if a.history == nil {
-		stored := a.Gathered.History
+		stored := a.History
 		a.history = &history{commits: a.prepareAll(stored.Commits), deployed: a.prepareAll(stored.Deployed)}
 		if stored.Attempted != nil {
 			a.history.attempted = &version{stored.Attempted, a.prepare(stored.Attempted.Manifests)}

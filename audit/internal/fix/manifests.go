@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"maps"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -63,9 +64,7 @@ func graft(node any, path diff.Path) any {
 	}
 	if !step.IsItem {
 		entries := kube.Content{}
-		for name, value := range kube.Map(node) {
-			entries[name] = value
-		}
+		maps.Copy(entries, kube.Map(node))
 		entries[step.Name] = below(entries[step.Name])
 		return entries
 	}

@@ -1,0 +1,47 @@
+package facts
+
+import (
+	"slices"
+
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+)
+
+// settle lets Argo CD's verdict decide what the model leaves open. Where it says OutOfSync, noise that it sees is a
+// cause after all; and if nothing else explains the verdict, so is the likeliest of what it perhaps sees.
+func (r *Resource) settle() {
+	if r.Role != Compared || r.App.Frozen() != "" {
+		return
+	}
+	if r.Says() == argocd.Synced && r.App.HasFreshVerdict() {
+		r.settleSynced()
+	}
+	if r.Says() != argocd.OutOfSync {
+		return
+	}
+	show := func(picks func(*Difference) bool) bool {
+		for _, d := range r.Differences {
+			if len(d.Covers) == 0 && picks(d) {
+				d.Shown, d.Noise = true, nil
+			}
+		}
+		return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Shown })
+	}
+	if show(func(d *Difference) bool { return d.Visibility == argocd.Seen }) || r.Incomplete || r.App.Render == nil || !r.App.HasFreshVerdict() {
+		return
+	}
+	for _, trivia := range []diff.Trivia{diff.Substantive, diff.Order, diff.Default, diff.Assigned, diff.Spelling, diff.Empty} {
+		if show(func(d *Difference) bool { return d.Visibility == argocd.Perhaps && d.Trivia == trivia }) {
+			return
+		}
+	}
+}
+
+// settleSynced takes Argo CD's word that it does not see an addition which it has had time to see.
+func (r *Resource) settleSynced() {
+	for _, d := range r.Differences {
+		if d.Kind == diff.OnlyLive && d.Writer != nil && d.Writer.Time.Before(r.App.Status.ReconciledAt) && d.ValueIn(r.lastApplied()) == nil {
+			d.Shown = false
+		}
+	}
+}
