@@ -61,6 +61,14 @@ func says(application, verdict string) func(kube.Key, kube.Content) {
 	}
 }
 
+// dryRunFails words the error as Argo CD 3.5.1 does, for a Deployment that is named as its Application.
+func dryRunFails(name, reason string) func(kube.Key, kube.Content) {
+	message := "Failed to compare desired state to live state: failed to calculate diff: error calculating server side diff: " +
+		"serverSideDiff error: error running server side apply in dryrun mode for resource Deployment/" + name + ": " + reason
+	return both(says(name, "Unknown"), on("Application", name, kube.Content{}, "status", "operationState"),
+		on("Application", name, []any{kube.Content{"type": "ComparisonError", "message": message}}, "status", "conditions"))
+}
+
 func due(check string, severity result.Severity, mentions ...string) owed {
 	return owed{Check: []string{check}, AtLeast: severity, Mentions: mentions}
 }
@@ -116,6 +124,14 @@ var variations = []variation{
 	{
 		name: "our render has other objects", application: "wiki", want: due("render-mismatch", result.Info, "Deployment wiki", "Service absent"), coverage: result.Partial,
 		change: on("Application", "wiki", []any{kube.Content{"kind": "Service", "namespace": "wiki", "name": "absent", "status": "Synced"}}, "status", "resources"),
+	},
+	{
+		name: "a server-side diff meets an immutable field", application: "profiles", want: due("immutable-field", result.Medium, "field is immutable"),
+		change: dryRunFails("profiles", `Deployment.apps "profiles" is invalid: spec.selector: Invalid value: {}: field is immutable`),
+	},
+	{
+		name: "a server-side diff is denied", application: "batch-worker", want: due("sync-failed", result.Medium, "tags.example.com"),
+		change: dryRunFails("batch-worker", `admission webhook "tags.example.com" denied the request`),
 	},
 	{name: "OutOfSync with no difference", application: "child", change: says("child", "OutOfSync"), want: due("unexplained", result.Low)},
 	{name: "Synced despite a difference", application: "reviews", change: says("reviews", "Synced"), want: due("unexplained", result.Low, "config-operator")},

@@ -75,6 +75,10 @@ func comparisonCause(message string) (words, text string) {
 	case strings.Contains(message, "field not declared in schema"):
 		return "a manifest has a field that the schema does not declare",
 			"Correct the field in Git. If it is valid, Argo CD's schema is older than the cluster's: restart the controller, or upgrade Argo CD."
+	case strings.Contains(message, "duplicate entries for key"):
+		return "a list in a manifest has one key twice", "Keep one of the items in Git."
+	case strings.Contains(message, "dryrun mode"):
+		return "the cluster refuses the dry run of its server-side diff", "Fix what the message names in Git."
 	case containsAny(message, "unable to resolve", "reference not found"):
 		return "its revision is not in the repository", "Correct targetRevision."
 	case containsAny(message, "authentication required", "repository not found", "permission denied", "Permission denied"):

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
@@ -20,12 +21,12 @@ var immutableField = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		if !showing(d) || d.IsWhole() || d.Trivia != diff.Substantive {
+		if !d.Shown || d.Resource.Says() == argocd.Synced || d.IsWhole() || d.Trivia != diff.Substantive {
 			return false
 		}
 		r, message := d.Resource, refusal(d.Resource)
 		if !containsAny(message, "immutable", "may not change", "may not be changed", "updates to ", "cannot change") {
-			return message == "" && isImmutable(d) && !r.View.SyncOption("Force=true") && !d.Arrived()
+			return message == "" && showing(d) && isImmutable(d) && !r.View.SyncOption("Force=true") && !d.Arrived()
 		}
 		named := func(d *facts.Difference) bool { return d.Shown && namedIn(message, d) }
 		for _, narrows := range []func(*facts.Difference) bool{isImmutable, named} {
@@ -38,7 +39,7 @@ var immutableField = &Check{
 	describe: func(g group) result.Finding {
 		why := "The API server does not let this field change, so a sync will fail."
 		if message := refusal(g.Resource); message != "" {
-			why = "The API server refused the sync: " + quote(message)
+			why = "The API server refused it: " + quote(message)
 		}
 		return result.Finding{
 			Severity: result.Medium,

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -13,8 +14,15 @@ func showing(d *facts.Difference) bool {
 	return d.Shown && says != argocd.Synced && says != argocd.Unknown && !d.Resource.RenderedDifferently()
 }
 
-// refusal gives the reason for which the latest sync could not apply the object as Git has it now, or "".
+// refusal gives the reason for which the cluster did not take the object as Git has it now, or "".
 func refusal(r *facts.Resource) string {
+	// A server-side diff is a dry run, so there a refusal shows as a comparison error. One about the schema stays that.
+	for _, message := range r.App.Status.Errors() {
+		_, reason, refused := strings.Cut(message, "dryrun mode for resource "+r.Key.Kind+"/"+r.Key.Name+": ")
+		if refused && !strings.Contains(reason, "typed patch object") {
+			return reason
+		}
+	}
 	attempt := r.App.Status.Operation
 	outcome := attempt.ResultFor(r.Key)
 	if (!attempt.Failed() && !attempt.Retrying()) || outcome.Status != "SyncFailed" || !r.SameAsAttempted() {

@@ -37,7 +37,7 @@ func describeRefusal(r *facts.Resource) result.Finding {
 		Fix:     cause.fix,
 	}
 	if message != "" {
-		finding.Why = "The latest sync failed with " + quote(message) + retryNote(r.App)
+		finding.Why = "It was refused with " + quote(message) + retryNote(r.App)
 	}
 	return finding
 }

@@ -128,7 +128,8 @@ func (d *Difference) Arrived() bool {
 	if applied := r.lastApplied(); applied != nil {
 		return d.GitAgreesWith(applied)
 	}
-	if a.Status.Operation.ResultFor(r.Key).Status == "Synced" && a.SyncedThisRevision() {
+	// An operation that ends in Error keeps the results of the one before it.
+	if attempt := a.Status.Operation; attempt.ResultFor(r.Key).Status == "Synced" && attempt.Phase != "Error" && a.SyncedThisRevision() {
 		return true
 	}
 	if deployed := r.past().deployed; len(deployed) > 0 {
