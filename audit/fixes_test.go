@@ -165,3 +165,13 @@ func TestTheNarrowestRuleKeepsWhatAControllerChangesAndFreesTheRest(t *testing.T
 		}
 	}
 }
+
+func TestAnIgnoredRandomValueIsNoChangeInGit(t *testing.T) {
+	r := openRecording(t, recording.ArgoCD3)
+	findings := findingsOf(auditOf(t, recording.ArgoCD3), "argocd/session-store")
+	r.edit(t, func(key kube.Key, content kube.Content) bool {
+		says("session-store", "Synced")(key, content)
+		return remedyOf(t, findings[0])(key, content)
+	})
+	assertAlarms(t, findingsOf(run(t, selecting(r, "session-store")), "argocd/session-store"))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -19,7 +20,11 @@ type expression struct {
 	text string
 	code *gojq.Code
 	err  error
+	// endless is set once it has run out of time, so that it does not cost that time again for every object.
+	endless atomic.Bool
 }
+
+var errEndless = errors.New("it does not finish in time")
 
 // compileExpression redefines del, and does not wrap the text in path(), as Argo CD pastes the text into "del(…)":
 // people chain deletions by writing "a) | del(b".
@@ -41,12 +46,16 @@ func (e *expression) paths(object any) ([][]string, error) {
 	if e.code == nil {
 		return nil, nil
 	}
+	if e.endless.Load() {
+		return nil, errEndless
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), jqTimeout)
 	defer cancel()
 	output, _ := e.code.RunWithContext(ctx, object).Next()
 	if err, failed := output.(error); failed {
 		if errors.Is(err, context.DeadlineExceeded) {
-			return nil, errors.New("it does not finish in time")
+			e.endless.Store(true)
+			return nil, errEndless
 		}
 		return nil, err
 	}

@@ -46,6 +46,17 @@ func TestRemove(t *testing.T) {
 	}
 }
 
+func TestAnEndlessExpressionIsGivenUp(t *testing.T) {
+	t.Parallel()
+	rule := &Rule{Entries: Entries{JQ: []string{"def f: f; f"}}}
+	rule.compile()
+	for range 1000 {
+		if _, failures := Remove([]*Rule{rule}, kube.Content{}); len(failures) != 1 || failures[0].Message != errEndless.Error() {
+			t.Fatalf("failures: %v", failures)
+		}
+	}
+}
+
 func settingsOf(t *testing.T, version Version, data kube.Content) *Settings {
 	t.Helper()
 	configMap, err := kube.NewObject(kube.Content{"apiVersion": "v1", "kind": "ConfigMap", "data": data})
@@ -88,4 +99,24 @@ func TestRuleIDsSurviveReordering(t *testing.T) {
 	if !slices.Equal(before, after) || before[0] == before[1] {
 		t.Errorf("%q became %q", before, after)
 	}
+}
+
+func FuzzRemove(f *testing.F) {
+	f.Add("/list/0", "/list/-1/n", ".list[1:][0]")
+	f.Add("/a~1b", "", "..")
+	f.Fuzz(func(t *testing.T, first, second, expression string) {
+		// jq can be asked to loop or to fill the memory, which is not the parsing under test.
+		if strings.ContainsAny(expression, "*ew") {
+			t.Skip()
+		}
+		object := kube.Content{"a/b": "x", "list": []any{kube.Content{"n": int64(1)}, kube.Content{"n": int64(2)}}}
+		rule := &Rule{Entries: Entries{JSONPointers: []string{first, second}, JQ: []string{expression}}}
+		rule.compile()
+		removals, _ := Remove([]*Rule{rule}, object)
+		for _, removal := range removals {
+			if !slices.Contains([]string{"", "/a~1b", "/list", "/list/0", "/list/1", "/list/0/n", "/list/1/n"}, removal.Pointer) {
+				t.Errorf("%q is no node of the object", removal.Pointer)
+			}
+		}
+	})
 }

@@ -57,7 +57,7 @@ func (d *Difference) noise() *Noise {
 		return bookkeeping
 	case d.Kind == diff.OnlyLive:
 		return d.liveOnlyNoise()
-	case (len(d.Covers) > 0 || d.Resource.Role == Hook) && d.Unstable():
+	case (len(d.Covers) > 0 || d.Resource.Role == Hook) && d.Writer == nil && d.Unstable():
 		return steadiedRender
 	}
 	return nil
