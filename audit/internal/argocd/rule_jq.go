@@ -2,29 +2,22 @@ package argocd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	"github.com/itchyny/gojq"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// jqTimeout is well above Argo CD's own second, so that a busy machine does not change a finding.
-const jqTimeout = 5 * time.Second
-
 // expression is a jqPathExpression, compiled to list the paths that it deletes.
 type expression struct {
 	text string
 	code *gojq.Code
 	err  error
-	// endless is set once it has run out of time, so that it does not cost that time again for every object.
-	endless atomic.Bool
+	// overran is the limit that it has passed, so that it does not cost as much again for every object.
+	overran atomic.Pointer[error]
 }
-
-var errEndless = errors.New("it does not finish in time")
 
 // compileExpression redefines del, and does not wrap the text in path(), as Argo CD pastes the text into "del(…)":
 // people chain deletions by writing "a) | del(b".
@@ -46,16 +39,16 @@ func (e *expression) paths(object any) ([][]string, error) {
 	if e.code == nil {
 		return nil, nil
 	}
-	if e.endless.Load() {
-		return nil, errEndless
+	if limit := e.overran.Load(); limit != nil {
+		return nil, *limit
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), jqTimeout)
-	defer cancel()
+	ctx, done := withinLimits()
+	defer done()
 	output, _ := e.code.RunWithContext(ctx, object).Next()
 	if err, failed := output.(error); failed {
-		if errors.Is(err, context.DeadlineExceeded) {
-			e.endless.Store(true)
-			return nil, errEndless
+		if limit := context.Cause(ctx); limit != nil {
+			e.overran.Store(&limit)
+			return nil, limit
 		}
 		return nil, err
 	}

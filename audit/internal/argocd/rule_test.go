@@ -46,13 +46,14 @@ func TestRemove(t *testing.T) {
 	}
 }
 
-func TestAnEndlessExpressionIsGivenUp(t *testing.T) {
-	t.Parallel()
-	rule := &Rule{Entries: Entries{JQ: []string{"def f: f; f"}}}
-	rule.compile()
-	for range 1000 {
-		if _, failures := Remove([]*Rule{rule}, kube.Content{}); len(failures) != 1 || failures[0].Message != errEndless.Error() {
-			t.Fatalf("failures: %v", failures)
+func TestAnExpressionThatPassesALimitIsGivenUpOnce(t *testing.T) {
+	for expression, limit := range map[string]error{"def f: f; f": errEndless, `.[[range(1000) | "x" * 4000000] | length]`: errGreedy} {
+		rule := &Rule{Entries: Entries{JQ: []string{expression}}}
+		rule.compile()
+		for range 1000 {
+			if _, failures := Remove([]*Rule{rule}, kube.Content{}); len(failures) != 1 || failures[0].Message != limit.Error() {
+				t.Fatalf("%s: failures: %v", expression, failures)
+			}
 		}
 	}
 }
