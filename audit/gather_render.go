@@ -119,6 +119,12 @@ func (g *gatherer) render(ctx context.Context, request gitsource.Request, keep f
 	for _, source := range rendering.Sources {
 		render.Sources = append(render.Sources, facts.RenderedSource(source))
 	}
+	for _, missed := range rendering.Missed {
+		render.Missed = append(render.Missed, facts.MissedObject{
+			Key:  kube.Key{Group: missed.Group, Kind: missed.Kind, Namespace: missed.Namespace, Name: missed.Name},
+			File: missed.File, Reason: missed.Reason, Include: missed.Include, Recurse: missed.Recurse,
+		})
+	}
 	for _, manifest := range rendering.Manifests {
 		content, err := kube.Decode(manifest.JSON)
 		if err != nil {

@@ -13,10 +13,13 @@ import (
 
 const settingsManifest = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: %s}}`
 
+func (w *world) application() kube.Key {
+	return kube.Key{Group: "argoproj.io", Kind: "Application", Namespace: w.name + "-argocd", Name: w.name}
+}
+
 func (w *world) setStatus(status string) {
 	w.t.Helper()
-	key := kube.Key{Group: "argoproj.io", Kind: "Application", Namespace: w.name + "-argocd", Name: w.name}
-	must(w.t, w.cluster.Patch(w.t.Context(), key, "argocd-application-controller", "{status: "+status+"}"))
+	must(w.t, w.cluster.Patch(w.t.Context(), w.application(), "argocd-application-controller", "{status: "+status+"}"))
 }
 
 func (w *world) head() string { return strings.TrimSpace(w.repository.Git("rev-parse", "main")) }
@@ -51,4 +54,23 @@ func TestASyncDuringTheAuditIsAGapAndNotDrift(t *testing.T) {
 	res := run(t, options)
 	assertCoverage(t, res, w.id(), result.Partial, "while the cluster was being read")
 	assertAlarms(t, findingsOf(res, w.id()))
+}
+
+func TestAFileThatIncludeMissesIsFoundAndTheFixRendersIt(t *testing.T) {
+	w := newWorld(t, "missed", false)
+	w.deploy(fmt.Sprintf(settingsManifest, "a"))
+	w.repository.Commit("Add a role", testgit.Files{"app/roles/reader.yaml": `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader}}`})
+	setSource := func(source string) {
+		must(t, w.cluster.Patch(t.Context(), w.application(), "kubectl-edit", "spec:\n  source:\n    "+strings.ReplaceAll(source, "\n", "\n    ")))
+	}
+
+	setSource(`directory: {recurse: true, include: "{all.yaml, read*.yaml}"}`)
+	findings := w.audit()
+	assertAlarms(t, findings, "uncompared-resource Role/reader")
+	due("uncompared-resource", result.Medium, "app/roles/reader.yaml", "A blank", "whole path", `"group":"rbac.authorization.k8s.io"`).assertPaid(t, findings)
+
+	setSource(findings[0].Fix.Snippets[0].Text)
+	findings = w.audit()
+	assertAlarms(t, findings)
+	due("pending-sync", result.Info, "Role reader").assertPaid(t, findings)
 }

@@ -1,6 +1,7 @@
 package gitsource_test
 
 import (
+	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -111,4 +112,30 @@ func TestJsonnet(t *testing.T) {
 		"bad syntax":            {source: "path: syntax", fails: "syntax/main.jsonnet:1"},
 		"a missing import":      {source: "path: missing", fails: "gone.libsonnet does not exist"},
 	})
+}
+
+func TestSlipsInInclude(t *testing.T) {
+	t.Parallel()
+	client := open(t, newFixture(t, files{
+		"app/sealed-a.yaml": configMap("a"), "app/b-role.yaml": configMap("b"), "app/other.yaml": configMap("other"),
+		"app/roles/sealed-c.yaml": configMap("c"), "app/roles/d-role.yaml": configMap("d"), "app/roles/values.yaml": "replicas: 3\n",
+	}).options())
+	for _, c := range []struct{ directory, rendered, missed string }{
+		{"{include: '{sealed-*.yaml, *-role.yaml}'}", "a", "b"},
+		{"{include: 'sealed-*.yaml', recurse: true}", "a", "c"},
+		{"{include: '{sealed-*.yaml, *-role.yaml}', recurse: true}", "a", "b d c"},
+		{"{include: '{other.yaml,roles/*}'}", "other", "d c"},
+		{"{include: 'sealed-*.yaml', recurse: true, exclude: 'roles/*'}", "a", ""},
+		{"{include: '{sealed-*.yaml,roles/d*}', recurse: true}", "d a", ""},
+		{"{include: 'sealed-*.yaml'}", "a", ""},
+		{"{include: '*-role.yaml', recurse: true}", "b d", ""},
+	} {
+		rendering := render(t, client, request(t, "{path: app, directory: "+c.directory+"}"))
+		var missed []string
+		for _, object := range rendering.Missed {
+			missed = append(missed, object.Name)
+		}
+		equal(t, "rendered with "+c.directory, names(t, rendering), c.rendered)
+		equal(t, "missed by "+c.directory, strings.Join(missed, " "), c.missed)
+	}
 }

@@ -76,6 +76,7 @@ type Request struct {
 // Rendering is what the sources produce, in order, with Lists flattened. Nothing is masked, stamped or left out.
 type Rendering struct {
 	Manifests []Manifest
+	Missed    []MissedObject
 	// Sources has one entry for each source of the Request.
 	Sources []RenderedSource
 }
@@ -85,6 +86,15 @@ type Manifest struct {
 	JSON []byte
 	// File is the file or template that it came from, where the renderer tells.
 	File string
+}
+
+// MissedObject is an object in a file that directory.include seems meant to match, and does not.
+type MissedObject struct {
+	Group, Kind, Namespace, Name string
+	File                         string
+	// Reason names the slip. Include and Recurse are the settings without it.
+	Reason, Include string
+	Recurse         bool
 }
 
 // RenderedSource says what was rendered, and by what.

@@ -23,6 +23,9 @@ func (c *Client) Render(ctx context.Context, request Request) (*Rendering, error
 		for _, manifest := range render.result.Manifests {
 			rendering.Manifests = append(rendering.Manifests, Manifest(manifest))
 		}
+		for _, missed := range render.result.Missed {
+			rendering.Missed = append(rendering.Missed, MissedObject(missed))
+		}
 	}
 	return rendering, nil
 }

@@ -15,9 +15,10 @@ var uncomparedResource = &Check{
 	ID: "uncompared-resource", Category: result.SilentDrift,
 	Title:    "Argo CD never compares it",
 	Meaning:  "An object in Git differs from the cluster or is absent from it, and Argo CD never looks.",
-	Evidence: "The object is a hook that lasts, its kind is under resource.exclusions or outside resource.inclusions, or it is the namespace that managedNamespaceMetadata describes.",
-	Remedy:   "Make a lasting hook an ordinary resource with a sync wave, narrow the exclusion, or commit a Namespace manifest.",
+	Evidence: "The object is a hook that lasts, its kind is under resource.exclusions or outside resource.inclusions, it is the namespace that managedNamespaceMetadata describes, or directory.include misses its file by a slip: a blank after a comma, a file name where a path is needed, or a folder without recurse.",
+	Remedy:   "Make a lasting hook an ordinary resource with a sync wave, narrow the exclusion, commit a Namespace manifest, or correct the pattern.",
 
+	inspect: missedByInclude,
 	explains: func(d *facts.Difference) bool {
 		role := d.Resource.Role
 		return role == facts.Hook || role == facts.Excluded || role == facts.ManagedNamespace

@@ -41,7 +41,17 @@ type Gathered struct {
 // Render is an Application's objects at one set of revisions.
 type Render struct {
 	Manifests []argocd.Manifest `json:"manifests"`
+	Missed    []MissedObject    `json:"missed,omitempty"`
 	Sources   []RenderedSource  `json:"sources,omitempty"`
+}
+
+// MissedObject is in a file that a slip in directory.include leaves out. Include and Recurse correct the slip.
+type MissedObject struct {
+	Key     kube.Key `json:"key"`
+	File    string   `json:"file"`
+	Reason  string   `json:"reason"`
+	Include string   `json:"include"`
+	Recurse bool     `json:"recurse"`
 }
 
 // RenderedSource says what was rendered, and by what.

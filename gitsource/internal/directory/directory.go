@@ -35,8 +35,11 @@ func Render(work job.Job, host job.Host) (job.Result, error) {
 	if work.Source.Directory != nil {
 		w.options = *work.Source.Directory
 	}
-	err := w.walk(".")
-	return w.result, err
+	if err := w.walk("."); err != nil {
+		return job.Result{}, err
+	}
+	w.result.Missed = w.missed()
+	return w.result, nil
 }
 
 func (w *walker) walk(folder string) error {

@@ -46,6 +46,7 @@ type Job struct {
 // Result is a Job's output.
 type Result struct {
 	Manifests []Manifest
+	Missed    []MissedObject
 	Renderer  string
 	// ReadClock is set when the output may depend on the time.
 	ReadClock bool
@@ -55,6 +56,13 @@ type Result struct {
 type Manifest struct {
 	JSON []byte
 	File string
+}
+
+// MissedObject is an object that a slip in directory.include leaves out.
+type MissedObject struct {
+	Group, Kind, Namespace, Name string
+	File, Reason, Include        string
+	Recurse                      bool
 }
 
 // Enabled reports whether argocd-cm leaves a tool on: "helm", "kustomize" or "jsonnet".
