@@ -12,8 +12,12 @@ import (
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
-// commitsBack bounds how many of the commits that changed an Application are rendered.
-const commitsBack = 10
+// commitsBack bounds how many of the commits that changed an Application are rendered. commitsFarBack is the bound where
+// an ignore rule seems to have swallowed a change that is older than those.
+const (
+	commitsBack    = 10
+	commitsFarBack = 100
+)
 
 // followUp compares once, and fetches what that asked for: earlier revisions, a second render, the newest revisions.
 func (g *gatherer) followUp(ctx context.Context) {
@@ -33,6 +37,12 @@ func (g *gatherer) followUp(ctx context.Context) {
 	}
 	g.each("reading history", unsure, func(entry *facts.Entry) {
 		g.fetchWanted(ctx, entry, wants[entry])
+		if entry.History != nil && len(entry.History.Commits) == commitsBack && judgeEntry(installation, entry, g.Policy).wants.OlderCommits {
+			// An error would only shorten it, and has been logged if it was there before.
+			if longer, _ := g.history(ctx, entry, wants[entry].History, commitsFarBack); len(longer.Commits) > commitsBack {
+				entry.History = longer
+			}
+		}
 		if ctx.Err() != nil {
 			entry.Failed = "the run stopped before its differences could be explained"
 		}
@@ -63,14 +73,14 @@ func (g *gatherer) fetchWanted(ctx context.Context, entry *facts.Entry, wants fa
 	}
 	if len(wants.History) > 0 {
 		var err error
-		entry.History, err = g.history(ctx, entry, request, wants.History)
+		entry.History, err = g.history(ctx, entry, wants.History, commitsBack)
 		note("some of the history", err)
 	}
 }
 
 // history renders the wanted objects at earlier revisions. With an error it also gives what it could render.
-func (g *gatherer) history(ctx context.Context, entry *facts.Entry, request gitsource.Request, wanted map[kube.Key]bool) (*facts.History, error) {
-	names := map[kube.Key]bool{}
+func (g *gatherer) history(ctx context.Context, entry *facts.Entry, wanted map[kube.Key]bool, commits int) (*facts.History, error) {
+	request, names := g.request(entry), map[kube.Key]bool{}
 	for key := range wanted {
 		key.Namespace = ""
 		names[key] = true
@@ -102,7 +112,7 @@ func (g *gatherer) history(ctx context.Context, entry *facts.Entry, request gits
 	if attempt := status.Operation; attempt.Failed() || attempt.Retrying() {
 		history.Attempted = at(attempt.Result.AllSources(), attempt.Result.AllRevisions())
 	}
-	changes, err := g.git.History(ctx, request, commitsBack)
+	changes, err := g.git.History(ctx, request, commits)
 	for _, change := range changes {
 		version := at(nil, change.Revisions)
 		if version == nil {

@@ -84,6 +84,8 @@ type Wants struct {
 	History map[kube.Key]bool
 	Again   bool
 	Heads   bool
+	// OlderCommits says that the history which was gathered ends too soon.
+	OlderCommits bool
 }
 
 // Any reports whether anything is wanted.

@@ -169,6 +169,9 @@ func (d *Difference) HiddenOrigin() Origin {
 		return InCluster
 	}
 	past, commit := r.past(), d.Commit()
+	if commit == nil && !d.Autoscaled() && (d.OwnedByArgoCD() || d.LiveWasInGit()) {
+		r.App.Wants.OlderCommits = true
+	}
 	editedAfterCommit := d.ByPerson() && d.Path.Parent().UpTo(diff.Step.AppliedWhole) == nil &&
 		(commit == nil || d.Writer.Time.IsZero() || d.Writer.Time.After(commit.Time))
 	switch {
