@@ -38,6 +38,10 @@ func Undo(title string, key kube.Key, differences, keep []diff.Difference) []res
 		case slices.ContainsFunc(slices.Concat(edits, removals), func(other operation) bool { return other.Path == edit.Path && !strings.HasSuffix(edit.Path, "/-") }):
 		case edit.Op == "remove":
 			removals = append(removals, edit)
+			// The server would fill the field in again from its deprecated alias.
+			if pod := path.Parent(); path.Last().Name == "serviceAccountName" && diff.Equal(kube.Get(pod.Last().Live, "serviceAccount"), path.Last().Live) {
+				removals = append(removals, operation{Op: "remove", Path: pod.LivePointer() + "/serviceAccount"})
+			}
 		default:
 			edits = append(edits, edit)
 		}
