@@ -74,3 +74,33 @@ func TestAFileThatIncludeMissesIsFoundAndTheFixRendersIt(t *testing.T) {
 	assertAlarms(t, findings)
 	due("pending-sync", result.Info, "Role reader").assertPaid(t, findings)
 }
+
+func TestASwallowedChangeIsTracedThroughManyLaterReleases(t *testing.T) {
+	const manifest = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: %s, release: "%d"}}`
+	eachKindOfApply(t, "swallowed", func(t *testing.T, w *world) {
+		// A sync that respects the rule applies the newest release with the old mode.
+		w.deploy(fmt.Sprintf(manifest, "old", 30))
+		must(t, w.cluster.Patch(t.Context(), w.application(), "kubectl-edit", fmt.Sprintf(`spec:
+  ignoreDifferences: [{kind: ConfigMap, jsonPointers: [/data/mode]}]
+  syncPolicy: {syncOptions: [RespectIgnoreDifferences=true, ServerSideApply=%t]}`, w.serverSide)))
+		w.repository.Commit("Change the mode", testgit.Files{"app/all.yaml": fmt.Sprintf(manifest, "new", 0)})
+		for release := 1; release <= 30; release++ {
+			w.repository.Commit("Release", testgit.Files{"app/all.yaml": fmt.Sprintf(manifest, "new", release)})
+		}
+		findings := w.audit()
+		assertAlarms(t, findings, "ignored-git-change ConfigMap/settings /data/mode")
+		due("ignored-git-change", result.High, "Change the mode").assertPaid(t, findings)
+	})
+}
+
+func TestThePatchRemovesAServiceAccountAndItsAlias(t *testing.T) {
+	eachKindOfApply(t, "account", func(t *testing.T, w *world) {
+		w.deploy(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1"}]}}}}`)
+		w.edit("apps", "Deployment", "web", "kubectl-edit", `{spec: {template: {spec: {serviceAccountName: admin}}}}`)
+		findings := w.audit()
+		assertAlarms(t, findings, "unmanaged-field Deployment/web /spec/template/spec/serviceAccountName")
+		w.paste(findings[0].Fix.Snippets[0].Text)
+		assertAlarms(t, w.audit())
+	})
+}

@@ -20,6 +20,7 @@ import (
 // recorded is a recording of real Argo CD, with what was done to each Application and the findings owed for it.
 type recorded struct {
 	recording.Unpacked
+	Origin       string `json:"origin"`
 	Installation []owed `json:"installation"`
 	Cases        []struct {
 		Application result.ApplicationID `json:"application"`
@@ -30,10 +31,14 @@ type recorded struct {
 	} `json:"cases"`
 }
 
-// fieldReports is a third recording, which only these tests use: causes of drift that users have reported.
-const fieldReports = "field-reports"
+// The recordings in testdata, which only these tests use.
+const (
+	fieldReports = "testdata/field-reports"
+	shapes2      = "testdata/shapes/2.14"
+	shapes3      = "testdata/shapes/3.5"
+)
 
-var recordings = []string{recording.ArgoCD2, recording.ArgoCD3, fieldReports}
+var recordings = []string{recording.ArgoCD2, recording.ArgoCD3, fieldReports, shapes2, shapes3}
 
 func openRecording(t testing.TB, name string) *recorded {
 	t.Helper()
@@ -41,8 +46,8 @@ func openRecording(t testing.TB, name string) *recorded {
 		r   recorded
 		err error
 	)
-	if name == fieldReports {
-		r.Unpacked, err = recording.UnpackFrom(os.DirFS(filepath.Join("testdata", name)), t.TempDir())
+	if strings.HasPrefix(name, "testdata/") {
+		r.Unpacked, err = recording.UnpackFrom(os.DirFS(name), t.TempDir())
 	} else {
 		r.Unpacked, err = recording.Unpack(name, t.TempDir())
 	}
@@ -56,7 +61,7 @@ func openRecording(t testing.TB, name string) *recorded {
 func (r *recorded) options() audit.Options {
 	return audit.Options{
 		Access:      audit.Access{Snapshots: []string{r.Snapshot}},
-		Git:         gitsource.Options{RepoMap: []gitsource.Mapping{{Prefix: recording.Origin, Target: r.Sources}}},
+		Git:         gitsource.Options{RepoMap: []gitsource.Mapping{{Prefix: r.Origin, Target: r.Sources}}},
 		KubeVersion: recording.KubeVersion,
 		MaskKey:     []byte("the same key for each run of a test"),
 	}

@@ -91,7 +91,7 @@ const (
 // Sees says what Argo CD would make of a difference if no ignore rule covered it.
 func (v *View) Sees(d diff.Difference) Visibility {
 	switch {
-	case v.normalisesAway(d):
+	case v.normalisesAway(d) || (d.Path.Under("status") && d.Kind == diff.OnlyLive):
 		return Unseen
 	case d.Kind == diff.Repeated || d.Path.Under("status"):
 		return Perhaps

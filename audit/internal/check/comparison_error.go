@@ -50,6 +50,9 @@ var comparisonError = &Check{
 		if app.Status.Sync.Status != argocd.Unknown || brokenRule {
 			return nil
 		}
+		if i := slices.IndexFunc(app.Resources, ruleSpoilsDryRun); i >= 0 {
+			return []result.Finding{describeSpoiltDryRun(app.Resources[i])}
+		}
 		words, text := comparisonCause(strings.Join(app.Status.Errors(), " "))
 		return []result.Finding{{
 			Severity: result.Medium,

@@ -43,6 +43,9 @@ var droppedField = &Check{
 			Cause:    "Git has values that a " + g.Key.Kind + " does not store",
 			Fix:      result.Fix{Text: "Leave it out of Git: nothing changes in the cluster."},
 		}
+		if g.first().Path.Under("status") {
+			finding.Why = "The server does not take a status from a manifest. Argo CD compares it all the same, unless ignoreResourceStatusField is all, the default from 3.0."
+		}
 		var guesses []string
 		for _, d := range g.differences {
 			if d.Undeclared() {

@@ -4,21 +4,27 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
 var duplicateDefinition = &Check{
 	ID: "duplicate-definition", Category: result.SilentDrift,
 	Title:    "Git defines it twice",
 	Meaning:  "Git has one object twice, or one key twice in a list such as env. Only one of the two takes effect, and not always the one that would on a fresh install.",
-	Evidence: "The render has two objects with the same group, kind, namespace and name, or a keyed list has two items with the same key.",
+	Evidence: "The render has two objects with the same group, kind, namespace and name, or a keyed list has two items with the same key. To a client-side apply, ports that differ only in protocol have the same key.",
 	Remedy:   "Keep one definition.",
 
 	ignoresWriter: true,
-	explains:      func(d *facts.Difference) bool { return d.Kind == diff.Repeated },
+	explains:      func(d *facts.Difference) bool { return d.Kind == diff.Repeated || sharesItsPortNumber(d) },
 	describe: func(g group) result.Finding {
+		if g.first().Kind != diff.Repeated {
+			return describeSharedPortNumber(g)
+		}
 		severity, outcome := result.Low, "The last one wins."
 		if slices.ContainsFunc(g.differences, func(d *facts.Difference) bool { return !d.LiveAgreesWith(g.Target.Content) }) {
 			severity, outcome = result.Medium, "The last one should win, and the cluster does not have it."
@@ -40,6 +46,34 @@ var duplicateDefinition = &Check{
 		}
 		return findings
 	},
+}
+
+// sharesItsPortNumber is true for a change from Git that a client-side apply loses, as it knows a port by its number alone.
+func sharesItsPortNumber(d *facts.Difference) bool {
+	r := d.Resource
+	port := d.Path.UpTo(func(s diff.Step) bool { return len(s.Keys) == 2 && s.Keys[1] == "protocol" })
+	if port == nil || d.Writer != nil || d.Trivia != diff.Substantive || r.View.AppliesServerSide() || r.View.SyncOption("Replace=true") ||
+		!diff.InClientGo(r.Key.GroupKind().WithVersion(r.Target.Version)) || (r.Says() != argocd.Synced && !r.App.SyncedThisRevision()) {
+		return false
+	}
+	number, same := port.Last().Keys[0], 0
+	for _, other := range kube.List(port.Parent().Last().Git) {
+		if diff.Equal(kube.Get(other, number), kube.Get(port.Last().Value(), number)) {
+			same++
+		}
+	}
+	return same > 1 && (d.LiveWasInGit() || (d.OwnedByArgoCD() && len(r.Mutators()) == 0))
+}
+
+func describeSharedPortNumber(g group) result.Finding {
+	commit := g.commit()
+	return result.Finding{
+		Severity: result.High, Commit: commit,
+		Summary: fmt.Sprintf("%s. Git changed%s, and the change never arrived: it has that port's number twice.", g.change(), inCommit(commit)),
+		Why:     "A client-side apply knows a port by its number alone, so it cannot tell two protocols apart. Server-side apply can.",
+		Cause:   "One port number has two protocols",
+		Fix:     result.Fix{Text: "Use ServerSideApply=true for this object, then sync.", Snippets: fix.Annotation("On the manifest", "sync-options", "ServerSideApply=true")},
+	}
 }
 
 func describeRepeatedObject(r *facts.Resource) result.Finding {

@@ -15,9 +15,7 @@ var expiredJob = &Check{
 	Remedy:   "Make the Job a hook, or drop its time to live.",
 
 	explains: func(d *facts.Difference) bool {
-		r := d.Resource
-		return showing(d) && r.Live == nil && r.Key.Group == "batch" && r.Key.Kind == "Job" &&
-			kube.Get(r.Target.Content, "spec", "ttlSecondsAfterFinished") != nil && d.Arrived()
+		return showing(d) && d.Resource.Live == nil && d.Resource.DeletesItself() && d.Arrived()
 	},
 	describe: func(g group) result.Finding {
 		finding := result.Finding{

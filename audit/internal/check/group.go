@@ -147,13 +147,15 @@ func (g group) wrote() string {
 	return "No writer is recorded."
 }
 
+const unknownWriter = "an unknown writer"
+
 // culprit names the writer for a headline.
 func (g group) culprit() string {
 	if mutators := g.Mutators(); g.writer == nil && len(mutators) > 0 && g.first().Live() != nil && !g.first().Path.Under("spec", "replicas") {
 		return enumerate(mutators, 2)
 	}
 	if g.writer == nil {
-		return "an unknown writer"
+		return unknownWriter
 	}
 	return g.writer.Name
 }

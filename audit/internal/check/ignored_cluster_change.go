@@ -42,6 +42,9 @@ func ignoredSeverity(g group) result.Severity {
 		own := d.Severity()
 		byAdmission := d.Writer == nil && d.Live() != nil && len(g.Mutators()) > 0 && len(g.Managers) > 0 && d.Live() != int64(0)
 		switch {
+		case g.App.Cluster.NoManagedFields && d.Stake().Severity == "" && d.Live() != int64(0):
+			// With no writers in the dump, the likeliest is the controller that the rule is for.
+			own = result.Info
 		case own == result.Critical || d.Stake().Custom || (!d.ByController() && !byAdmission):
 		case own != result.High || g.rule.Trusts(d.WriterName()):
 			own = result.Info

@@ -25,7 +25,7 @@ var immutableField = &Check{
 			return false
 		}
 		r, message := d.Resource, refusal(d.Resource)
-		if !containsAny(message, "immutable", "may not change", "may not be changed", "updates to ", "cannot change") {
+		if !saysImmutable(message) {
 			return message == "" && showing(d) && isImmutable(d) && !r.View.SyncOption("Force=true") && !d.Arrived()
 		}
 		named := func(d *facts.Difference) bool { return d.Shown && namedIn(message, d) }
@@ -71,6 +71,10 @@ var immutablePaths = map[string][]string{
 	"scheduling.k8s.io/PriorityClass":               {"value", "preemptionPolicy"},
 	"networking.k8s.io/IngressClass":                {"spec.controller"},
 	"apiextensions.k8s.io/CustomResourceDefinition": {"spec.scope"},
+}
+
+func saysImmutable(message string) bool {
+	return containsAny(message, "immutable", "may not change", "may not be changed", "updates to ", "cannot change")
 }
 
 func isImmutable(d *facts.Difference) bool {

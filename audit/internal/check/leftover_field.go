@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
@@ -34,7 +35,7 @@ var leftoverField = &Check{
 	describe: func(g group) result.Finding {
 		finding := result.Finding{
 			Severity: higher(result.Low, g.severity()),
-			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD never removes it.", g.change(), g.writerName()),
+			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD has not removed it.", g.change(), g.writerName()),
 			Why:      "A sync removes only what Argo CD's own record of its last apply has, and this field is not in it.",
 			Cause:    "Fields left behind by " + g.writerName(),
 			Fix: result.Fix{
@@ -54,7 +55,10 @@ var leftoverField = &Check{
 				finding.Severity = result.Low
 			}
 		}
-		if inSecret {
+		if g.View.Effect(g.first().Difference, nil) == argocd.Deletes {
+			finding.Why = "Argo CD's comparison does not predict its removal, so it stays Synced and auto-sync does not start."
+			finding.SyncWouldFix, finding.Fix = true, result.Fix{Text: "Sync by hand, which removes it.", Snippets: []result.Snippet{syncCommand(g.App)}}
+		} else if inSecret {
 			finding.Severity = higher(finding.Severity, result.Medium)
 			finding.Why += " The server turns stringData into data, so a key that leaves stringData is never removed; use data to avoid that."
 		}

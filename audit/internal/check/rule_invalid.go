@@ -13,11 +13,12 @@ import (
 
 var ruleInvalid = &Check{
 	ID: "rule-invalid", Category: result.MisleadingRule,
-	Title:    "The rule is malformed",
-	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications.",
+	Title:    "The rule is malformed, or backfires",
+	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications. Or a sound rule backfires: it empties a map, which Argo CD then shows as a difference.",
 	Evidence: "Each expression is compiled with gojq and run on both sides of every resource that the rule selects.",
 	Remedy:   "Correct it. jq iterates with [], not [*], and []? passes over a list that is absent.",
 
+	inspect: backfiringRules,
 	review: func(u *RuleUse) *result.Finding {
 		severity, problems, corrections := result.Info, []string{}, map[string]string{}
 		note := func(rank result.Severity, entry, corrected, format string, arguments ...any) {

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -52,7 +53,7 @@ func missedSelector(rule *argocd.Rule, r *facts.Resource) *selectorMiss {
 	}
 	// Rules from a template often name what only some Applications have, so a mere likeness needs a difference too.
 	if rule.Name != "" && rule.Name != key.Name && (glob.Match(rule.Name, key.Name) ||
-		r.Shown() && (strings.Contains(key.Name, rule.Name) || closest(rule.Name, []string{key.Name}) != "")) {
+		r.Shown() && (strings.Contains(key.Name, rule.Name) || closest(rule.Name, []string{key.Name}) != "" || wouldHide(rule, r))) {
 		correct(&meant.Name, "name, which takes no glob,", key.Name)
 	}
 	if rule.Namespace != "" && rule.Namespace != key.Namespace && (r.Shown() || glob.Match(rule.Namespace, key.Namespace)) {
@@ -62,6 +63,18 @@ func missedSelector(rule *argocd.Rule, r *facts.Resource) *selectorMiss {
 		return nil
 	}
 	return &selectorMiss{strings.Join(problems, ", and "), meant}
+}
+
+// wouldHide reports whether the rule's entries, were it to select the resource, would cover what Argo CD shows.
+func wouldHide(rule *argocd.Rule, r *facts.Resource) bool {
+	if !glob.Match(rule.Kind, r.Key.Kind) {
+		return false
+	}
+	removals, _ := argocd.Remove([]*argocd.Rule{rule}, r.Content)
+	return slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool {
+		return d.Shown && d.ByController() && (rule.Trusts(d.WriterName()) ||
+			slices.ContainsFunc(removals, func(removal argocd.Removal) bool { return removal.Covers(d.Path.LivePointer()) }))
+	})
 }
 
 func resemblesKind(written, kind string) bool {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -17,11 +18,8 @@ func showing(d *facts.Difference) bool {
 // refusal gives the reason for which the cluster did not take the object as Git has it now, or "".
 func refusal(r *facts.Resource) string {
 	// A server-side diff is a dry run, so there a refusal shows as a comparison error. One about the schema stays that.
-	for _, message := range r.App.Status.Errors() {
-		_, reason, refused := strings.Cut(message, "dryrun mode for resource "+r.Key.Kind+"/"+r.Key.Name+": ")
-		if refused && !strings.Contains(reason, "typed patch object") {
-			return reason
-		}
+	if reason := dryRunRefusal(r); reason != "" && !strings.Contains(reason, "typed patch object") && !ruleSpoilsDryRun(r) {
+		return reason
 	}
 	attempt := r.App.Status.Operation
 	outcome := attempt.ResultFor(r.Key)
@@ -29,6 +27,21 @@ func refusal(r *facts.Resource) string {
 		return ""
 	}
 	return cmp.Or(outcome.Message, attempt.Message)
+}
+
+func dryRunRefusal(r *facts.Resource) string {
+	for _, message := range r.App.Status.Errors() {
+		if _, reason, refused := strings.Cut(message, "dryrun mode for resource "+r.Key.Kind+"/"+r.Key.Name+": "); refused {
+			return reason
+		}
+	}
+	return ""
+}
+
+// outOfSyncWithNoDifference is true where Argo CD shows something that our comparison does not have.
+func outOfSyncWithNoDifference(r *facts.Resource) bool {
+	return r.Role == facts.Compared && r.Says() == argocd.OutOfSync && r.App.HasFreshVerdict() && r.App.Render != nil && !r.Incomplete &&
+		len(r.Rivals()) == 0 && !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
 }
 
 // dropWarning says what dropping a field from Git does to the live value.

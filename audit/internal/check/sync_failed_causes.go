@@ -47,6 +47,8 @@ func causeOf(message string, r *facts.Resource) failureCause {
 		return cause("it exceeds a quota", "Raise the namespace's ResourceQuota, or ask for less.")
 	case containsAny(message, "may not be specified when", "may not specify more than", "may not have more than", "mutually exclusive"):
 		return exclusiveFields(message, r)
+	case saysImmutable(message):
+		return cause("Git changes a field that cannot be changed", "Put the live value back in Git, give the object a new name, or have it recreated.")
 	case containsAny(message, "unknown field", "field not declared in schema"):
 		return cause("it has a field that the server does not know", "Correct the field's name or indentation in Git.")
 	case containsAny(message, "cannot patch", "cannot create", "cannot get", "cannot update", "attempting to grant"):

@@ -41,7 +41,7 @@ var syncKeepsLiveValue = &Check{
 			if copied.FixedByUpgrade {
 				text += " Argo CD " + argocd.RestoringReleases + " fix this."
 			} else {
-				text += " No release up to 3.5.1 fixes this, so it will recur while the rule and the option are both there."
+				text += " No release up to 3.5.1 fixes this, so it will recur while the option is set."
 			}
 		}
 		return result.Finding{

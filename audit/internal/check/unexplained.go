@@ -2,9 +2,7 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
@@ -30,8 +28,7 @@ var unexplained = &Check{
 	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
 		var findings []result.Finding
 		for _, r := range app.Resources {
-			quiet := !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
-			if quiet && r.Role == facts.Compared && r.Says() == argocd.OutOfSync && app.HasFreshVerdict() && app.Render != nil && !r.Incomplete && len(r.Rivals()) == 0 {
+			if outOfSyncWithNoDifference(r) && backfire(r) == nil {
 				findings = append(findings, result.Finding{
 					Severity: result.Low, Resource: resourceOf(r),
 					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),

@@ -7,6 +7,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
@@ -28,9 +29,18 @@ var unmanagedField = &Check{
 			Fix:          result.Fix{Text: "Remove it with the patch, or declare it in Git if it is wanted.", Snippets: g.undoOrDeclare()},
 		}
 		switch {
+		case g.first().GitMaySetIt() && (g.Says() != argocd.Synced || !g.App.HasFreshVerdict()):
+			finding.Summary = fmt.Sprintf("%s has %s, which Argo CD did not apply. %s%s", g.subject(), g.paths(), g.wrote(), g.stake())
+			finding.Why = "Git was not read, and after a server-side apply nothing else tells a changed field from an added one."
+			finding.Fix = result.Fix{Text: "Look at Git. If it sets the field, a sync restores it. If not, remove the field or declare it."}
 		case finding.Severity == result.Info:
 			finding.Fix = result.Fix{Text: "Nothing: this is the controller's job."}
-		case g.first().ByController() || (g.writer == nil && g.culprit() != "an unknown writer"):
+		case g.writer == nil && len(g.Managers) > 0 && g.culprit() != unknownWriter:
+			finding.Fix = result.Fix{
+				Text:     "Admission would add it again on any write, so no patch removes it. Exempt the object and then remove the field, or declare it in Git.",
+				Snippets: fix.LiveLines("Declare it in Git", g.plain()),
+			}
+		case g.first().ByController() || (g.writer == nil && g.culprit() != unknownWriter):
 			finding.Fix.Warning = "What added it will add it again. If it is meant to, waive the finding or describe the manager in the config."
 		}
 		return finding

@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"strings"
-
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
@@ -60,27 +58,13 @@ func (r *Resource) add(difference diff.Difference) {
 		if r.Role == Compared {
 			d.Visibility = r.View.Sees(difference)
 		}
-		d.assumeTrustedWriter()
+		d.assume()
 	default:
 		d.findOwners()
 	}
 	d.Noise = d.noise()
 	d.Shown = d.Noise == nil && d.Visibility == argocd.Seen && len(d.Covers) == 0
 	r.Differences = append(r.Differences, d)
-}
-
-// assumeTrustedWriter covers for a dump with no managedFields: where Argo CD says Synced to a changed value, under a
-// rule by manager, that rule is why.
-func (d *Difference) assumeTrustedWriter() {
-	r := d.Resource
-	if len(r.Managers) > 0 || len(d.Covers) > 0 || d.Visibility != argocd.Seen || r.Says() != argocd.Synced || r.App.Frozen() != "" {
-		return
-	}
-	for _, rule := range r.View.Rules {
-		if len(rule.Managers) > 0 && !rule.ManagersUnread {
-			d.Covers = append(d.Covers, argocd.Cover{Rule: rule, Entry: strings.Join(rule.Managers, " or "), ByManager: true})
-		}
-	}
 }
 
 func (d *Difference) examineWhole() {

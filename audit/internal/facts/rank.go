@@ -1,9 +1,11 @@
 package facts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/glob"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
@@ -36,6 +38,9 @@ func (d *Difference) ByController() bool {
 	return d.Writer.Class.IsController() || strings.HasSuffix(d.Writer.Name, "-controller")
 }
 
+// telltalePaths are written by one kind of controller and by nobody else.
+var telltalePaths = []string{"*.caBundle", "*.env[STAKATER_*]", "secrets[*-dockercfg*]", "imagePullSecrets[*-dockercfg*]"}
+
 // KnownJob reports whether a known controller wrote what it is meant to write.
 func (d *Difference) KnownJob() bool {
 	r := d.Resource
@@ -48,7 +53,8 @@ func (d *Difference) KnownJob() bool {
 		return false
 	}
 	// With no writers in the dump, go by the field alone.
-	return d.Path.Last().Name == "caBundle" || (d.Path.Under("rules") && kube.Get(r.Content, "aggregationRule") != nil)
+	return slices.ContainsFunc(telltalePaths, func(path string) bool { return glob.Covers(path, d.Path.String()) }) ||
+		(d.Path.Under("rules") && kube.Get(r.Content, "aggregationRule") != nil)
 }
 
 // Stake says what the change touches.

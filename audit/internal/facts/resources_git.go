@@ -46,19 +46,41 @@ func (a *Application) addPair(role Role, target *argocd.Target, live *kube.Objec
 
 // confirmAbsent tells an object that is missing from one that could not be read, which is a gap.
 func (r *Resource) confirmAbsent() bool {
-	cluster, status := r.App.Cluster, r.App.Status
+	cluster := r.App.Cluster
 	presence, reason := cluster.WhyNot(r.Key)
 	kind := cluster.Kind(r.Key.GroupKind())
 	listFailed := kind != nil && kind.Problem != ""
-	missing := r.Verdict.Health.Status == "Missing" || (status.Health.Status == "Missing" && r.Verdict.Status == argocd.OutOfSync && r.Verdict.Health.Status == "")
-	neverApplied := len(status.History) == 0 && status.Operation.ResultFor(r.Key).Status == "SyncFailed"
-	if presence != snapshot.Unknown || (!listFailed && (r.Role == Excluded || missing || neverApplied)) {
+	if presence != snapshot.Unknown || (!listFailed && (r.Role == Excluded || r.missingByStatus())) {
 		return true
 	}
 	if hook := argocd.HookOf(r.Target.Content); r.Role != Hook || (hook.RunsInEverySync() && !hook.Deleted) {
 		r.App.AddGap(kube.Key{Group: r.Key.Group, Kind: r.Key.Kind}, reason)
 	}
 	return false
+}
+
+// missingByStatus reports whether Argo CD's status shows the object to be absent. From 3.0 it keeps no resource's health.
+func (r *Resource) missingByStatus() bool {
+	status, outOfSync := r.App.Status, r.Verdict.Status == argocd.OutOfSync
+	if health := r.Verdict.Health.Status; health == "Missing" || (health == "" && outOfSync && status.Health.Status == "Missing") {
+		return true
+	}
+	switch status.Operation.ResultFor(r.Key).Status {
+	case "SyncFailed":
+		if len(status.History) == 0 {
+			return true
+		}
+		deployed := r.past().deployed
+		return outOfSync && len(deployed) > 0 && !slices.ContainsFunc(deployed, func(v version) bool { return v.objects[r.Key] != nil })
+	case "Synced":
+		return outOfSync && r.Verdict.Health.Status == "" && r.DeletesItself() && r.SameAsAttempted()
+	}
+	return false
+}
+
+// DeletesItself reports whether Git has a Job with a time to live.
+func (r *Resource) DeletesItself() bool {
+	return r.Target != nil && r.Key.Group == "batch" && r.Key.Kind == "Job" && kube.Get(r.Target.Content, "spec", "ttlSecondsAfterFinished") != nil
 }
 
 // KindNotServed reports whether the cluster is known to have no such kind, and the Application does not bring its CRD.

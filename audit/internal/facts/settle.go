@@ -35,6 +35,14 @@ func (r *Resource) settle() {
 			return
 		}
 	}
+	// Argo CD's own defaulting rewrites such a list through Go types, and older ones leave marks that the server does not.
+	show(func(d *Difference) bool {
+		return r.View != nil && r.View.Mode == argocd.ServerSideApply && d.Trivia == diff.Default && d.Path.UpTo(gitAppliesWhole) != nil
+	})
+}
+
+func gitAppliesWhole(step diff.Step) bool {
+	return step.SpeltInGit && step.IsList() && step.AppliedWhole()
 }
 
 // settleSynced takes Argo CD's word that it does not see an addition which it has had time to see.

@@ -62,9 +62,12 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 	}
 }
 
-// AppliedByArgoCD reports whether Argo CD has applied the object, without decoding it.
+// AppliedByArgoCD reports whether Argo CD has applied the object, without decoding it. With Replace=true the controller
+// writes under its own name, as it does on its own objects.
 func AppliedByArgoCD(object *kube.Object) bool {
-	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`))
+	itsOwn := object.Key.Group == "argoproj.io" && strings.HasPrefix(object.Key.Kind, "App") || object.Key.Name == "argocd-app-controller-shard-cm"
+	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`)) ||
+		(!itsOwn && bytes.Contains(object.JSON, []byte(`"manager":"argocd-application-controller"`)))
 }
 
 // placeAbandoned goes by a mark of a former tracking method or else by who was syncing when the object was written.
