@@ -2,14 +2,17 @@ package archive
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/driftaudit/driftaudit/internal/tests3"
+	"github.com/driftaudit/driftaudit/report/archive/internal/store"
 )
 
 // behindProxy gives an archive in S3 whose requests go through intercept.
@@ -101,6 +105,27 @@ func TestStorageThatCannotBeReadIsAnErrorAndNotAVerdict(t *testing.T) {
 	wantError(t, err, "403")
 	_, _, err = f.Baseline(t.Context())
 	wantError(t, err, "403")
+}
+
+func TestAListIsWholeOrAnError(t *testing.T) {
+	var cutting atomic.Bool
+	f := behindProxy(t, func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
+		if cutting.Load() && r.URL.Query().Has("continuation-token") {
+			panic(http.ErrAbortHandler)
+		}
+		s3.ServeHTTP(w, r)
+	})
+	moreThanAPage := make([]string, 1001)
+	for i := range moreThanAPage {
+		moreThanAPage[i] = fmt.Sprintf("runs/%04d", i)
+		check(t, f.store.Create(t.Context(), moreThanAPage[i], store.Bytes(nil)))
+	}
+	if listed := f.list("runs"); !slices.Equal(listed, moreThanAPage) {
+		t.Errorf("listed %d of %d keys", len(listed), len(moreThanAPage))
+	}
+	cutting.Store(true)
+	_, err := f.store.List(t.Context(), "runs")
+	wantError(t, err, "EOF")
 }
 
 func TestAnUnknownParameterIsNamedWithoutItsValue(t *testing.T) {

@@ -6,18 +6,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
+	"cloud.google.com/go/storage"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/azureblob" // Each driver registers its URL scheme.
 	_ "gocloud.dev/blob/gcsblob"
 	_ "gocloud.dev/blob/s3blob"
-	"gocloud.dev/gcerrors"
 )
 
 // contentTypes lets a browser show a report straight from the bucket.
@@ -28,6 +27,13 @@ var contentTypes = map[string]string{
 	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
+const (
+	// pageSize is the most keys that S3 gives at once.
+	pageSize = 1000
+	// googleAttempts bounds Google's client, which would retry for ever. The other two give up by themselves.
+	googleAttempts = 4
+)
+
 // bucket is a Store in the cloud. None of the three drivers holds anything that needs closing.
 type bucket struct{ blobs *blob.Bucket }
 
@@ -36,7 +42,10 @@ func openBucket(ctx context.Context, address *url.URL, prefix string) (Store, er
 	blobs, err := blob.OpenBucket(context.WithoutCancel(ctx), address.String())
 	if err != nil {
 		// The error quotes the URL, into whose parameters someone may have pasted a token.
-		return nil, errors.New(strings.ReplaceAll(err.Error(), " "+address.String(), ""))
+		return nil, printable(errors.New(strings.ReplaceAll(err.Error(), " "+address.String(), "")))
+	}
+	if google := (*storage.Client)(nil); blobs.As(&google) {
+		google.SetRetry(storage.WithMaxAttempts(googleAttempts))
 	}
 	if prefix != "" {
 		blobs = blob.PrefixedBucket(blobs, prefix+"/")
@@ -50,7 +59,7 @@ func (b bucket) Create(ctx context.Context, key string, write func(io.Writer) er
 	options := &blob.WriterOptions{IfNotExist: true, ContentType: contentTypes[path.Ext(key)], MaxConcurrency: 2}
 	w, err := b.blobs.NewWriter(ctx, key, options)
 	if err != nil {
-		return err
+		return printable(err)
 	}
 	if err = write(w); err != nil {
 		// Closing alone would store what was written so far.
@@ -62,28 +71,29 @@ func (b bucket) Create(ctx context.Context, key string, write func(io.Writer) er
 	if keyTaken(err) {
 		return fmt.Errorf("%s: %w", key, fs.ErrExist)
 	}
-	return err
-}
-
-func keyTaken(err error) bool {
-	// S3 answers 409 while another writer's request for the key is under way.
-	var response interface{ HTTPStatusCode() int }
-	if errors.As(err, &response) && response.HTTPStatusCode() == http.StatusConflict {
-		return true
-	}
-	code := gcerrors.Code(err)
-	return code == gcerrors.FailedPrecondition || code == gcerrors.AlreadyExists
+	return printable(err)
 }
 
 func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	reader, err := b.blobs.NewReader(ctx, key, &blob.ReaderOptions{BeforeRead: quietS3})
-	if gcerrors.Code(err) == gcerrors.NotFound {
+	if keyAbsent(err) {
 		return nil, fmt.Errorf("%s: %w", key, fs.ErrNotExist)
 	}
 	if err != nil {
-		return nil, err
+		return nil, printable(err)
 	}
-	return reader, nil
+	return objectReader{reader}, nil
+}
+
+// objectReader is needed as Azure's client makes a new request when a download breaks off.
+type objectReader struct{ io.ReadCloser }
+
+func (r objectReader) Read(buffer []byte) (int, error) {
+	n, err := r.ReadCloser.Read(buffer)
+	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a cut connection.
+		return n, io.EOF
+	}
+	return n, printable(err)
 }
 
 // quietS3 keeps the S3 client from printing a line for each object that comes without a checksum of S3's own.
@@ -97,26 +107,27 @@ func quietS3(as func(any) bool) error {
 
 func (b bucket) List(ctx context.Context, dir string) ([]string, error) {
 	var keys []string
-	objects := b.blobs.List(&blob.ListOptions{Prefix: dir + "/"})
-	for {
-		object, err := objects.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			slices.Sort(keys)
-			return keys, nil
-		}
+	// The iterator ends with io.EOF, and so does a cut connection. Pages end with an empty token.
+	for token := blob.FirstPageToken; len(token) > 0; {
+		objects, next, err := b.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: dir + "/"})
 		if err != nil {
-			return nil, err
+			return nil, printable(err)
 		}
-		// Web consoles mark a folder with an object of its name.
-		if !strings.HasSuffix(object.Key, "/") {
-			keys = append(keys, object.Key)
+		for _, object := range objects {
+			// Web consoles mark a folder with an object of its name.
+			if !strings.HasSuffix(object.Key, "/") {
+				keys = append(keys, object.Key)
+			}
 		}
+		token = next
 	}
+	slices.Sort(keys)
+	return keys, nil
 }
 
 func (b bucket) Delete(ctx context.Context, key string) error {
-	if err := b.blobs.Delete(ctx, key); gcerrors.Code(err) != gcerrors.NotFound {
-		return err
+	if err := b.blobs.Delete(ctx, key); !keyAbsent(err) {
+		return printable(err)
 	}
 	return nil
 }
