@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	nameCharacters = lowerCase + upperCase + digits + "_-./"
@@ -34,6 +37,9 @@ func hideAssignments(text string, hide hider) string {
 			pending = suspect(text[start:end])
 		case "value":
 			level, pending = pending, harmless
+		}
+		if a.signsURL() {
+			level = credential
 		}
 		if level == harmless {
 			continue
@@ -76,6 +82,12 @@ func isQuoting(c byte) bool { return c == '"' || c == '\'' || c == '\\' }
 
 func isNameCharacter(c byte) bool {
 	return isLetter(c) || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.' || c == '/'
+}
+
+// signsURL finds the parameter that makes an address a credential. Elsewhere a signature is public.
+func (a assignment) signsURL() bool {
+	inQuery := a.separator == '=' && (strings.HasSuffix(a.before, "?") || strings.HasSuffix(a.before, "&"))
+	return inQuery && slices.ContainsFunc(signatureWords, func(word string) bool { return lastWordIs(a.name, word) })
 }
 
 // startsLine allows for indentation, a list's dash and a comment's mark.

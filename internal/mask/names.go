@@ -33,6 +33,8 @@ var credentialEndings = []string{
 
 var ambiguousEndings = []string{"secret", "secretkey", "credential", "credentials"}
 
+var signatureWords = []string{"sig", "signature", "hmac", "jwt"}
+
 // referenceWords mark a name as one that points at a credential, or as a switch.
 var referenceWords = []string{"existing", "pullsecret", "tlssecret", "certsecret", "automount", "--no-", "--ask-", "--use-"}
 
