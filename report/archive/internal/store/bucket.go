@@ -90,7 +90,7 @@ type objectReader struct{ io.ReadCloser }
 
 func (r objectReader) Read(buffer []byte) (int, error) {
 	n, err := r.ReadCloser.Read(buffer)
-	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a cut connection.
+	if err == io.EOF { // A wrapped EOF is a cut connection.
 		return n, io.EOF
 	}
 	return n, printable(err)
