@@ -53,7 +53,7 @@ func renderMonorepo(t testing.TB, options gitsource.Options) map[string]string {
 		r.InstanceName = application[0]
 		rendering, err := client.Render(t.Context(), r)
 		if outputs[r.InstanceName] = fmt.Sprint(err); err == nil {
-			outputs[r.InstanceName] = fmt.Sprintf("%v", rendering)
+			outputs[r.InstanceName] = fmt.Sprintf("%s %v %v", rendering.Manifests, rendering.Missed, rendering.Sources)
 		}
 	}
 	must(t, client.Close())

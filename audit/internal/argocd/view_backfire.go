@@ -7,15 +7,12 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// dryRunsWholeTarget is the first release whose server-side diff applies ignore rules after its dry run, not before.
-var dryRunsWholeTarget = Version{3, 2, 0}
-
-// DryRunFixedIn names that release.
-const DryRunFixedIn = "3.2.0"
+// DryRunFixedIn is the first release whose server-side diff applies ignore rules after its dry run, not before.
+var DryRunFixedIn = Version{3, 2, 0}
 
 // DryRunsWithoutIgnored reports whether the server-side diff sends the target with the ignored fields taken out.
 func (v *View) DryRunsWithoutIgnored() bool {
-	return v != nil && v.Mode == ServerSideDiff && len(v.FromGit) > 0 && !v.settings.Version.Has(dryRunsWholeTarget)
+	return v != nil && v.Mode == ServerSideDiff && len(v.FromGit) > 0 && !v.settings.Version.Has(DryRunFixedIn)
 }
 
 // Emptied finds a map of Git's that has no key left after these removals. It gives its pointer and one of them.

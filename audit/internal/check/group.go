@@ -147,15 +147,18 @@ func (g group) wrote() string {
 	return "No writer is recorded."
 }
 
-const unknownWriter = "an unknown writer"
+// blamesAdmission is true where no writer is recorded and a webhook or policy could have set the value.
+func (g group) blamesAdmission() bool {
+	return g.writer == nil && len(g.Mutators()) > 0 && g.first().Live() != nil && !g.first().Path.Under("spec", "replicas")
+}
 
 // culprit names the writer for a headline.
 func (g group) culprit() string {
-	if mutators := g.Mutators(); g.writer == nil && len(mutators) > 0 && g.first().Live() != nil && !g.first().Path.Under("spec", "replicas") {
-		return enumerate(mutators, 2)
+	if g.blamesAdmission() {
+		return enumerate(g.Mutators(), 2)
 	}
 	if g.writer == nil {
-		return unknownWriter
+		return "an unknown writer"
 	}
 	return g.writer.Name
 }

@@ -60,14 +60,14 @@ func describeSpoiltDryRun(r *facts.Resource) result.Finding {
 	return result.Finding{
 		Severity: result.Medium, Rule: refOf(r.View.FromGit[0].Rule),
 		Summary: fmt.Sprintf("Argo CD cannot compare this Application: an ignore rule takes a required field out of %s.", r.Key),
-		Why:     "Before " + argocd.DryRunFixedIn + ", a server-side diff sends the object without its ignored fields. The server refused that with " + quote(dryRunRefusal(r)),
+		Why:     "Before " + argocd.DryRunFixedIn.String() + ", a server-side diff sends the object without its ignored fields. The server refused that with " + quote(dryRunRefusal(r)),
 		Cause:   "Ignore rules break the server-side diff", Fix: dryRunFix(),
 	}
 }
 
 func dryRunFix() result.Fix {
 	return result.Fix{
-		Text:     "Upgrade Argo CD to " + argocd.DryRunFixedIn + " or later, or switch server-side diff off for this Application.",
+		Text:     "Upgrade Argo CD to " + argocd.DryRunFixedIn.String() + " or later, or switch server-side diff off for this Application.",
 		Snippets: fix.Annotation("On the Application", "compare-options", "ServerSideDiff=false"),
 	}
 }

@@ -35,12 +35,12 @@ var unmanagedField = &Check{
 			finding.Fix = result.Fix{Text: "Look at Git. If it sets the field, a sync restores it. If not, remove the field or declare it."}
 		case finding.Severity == result.Info:
 			finding.Fix = result.Fix{Text: "Nothing: this is the controller's job."}
-		case g.writer == nil && len(g.Managers) > 0 && g.culprit() != unknownWriter:
+		case g.blamesAdmission() && len(g.Managers) > 0:
 			finding.Fix = result.Fix{
 				Text:     "Admission would add it again on any write, so no patch removes it. Exempt the object and then remove the field, or declare it in Git.",
 				Snippets: fix.LiveLines("Declare it in Git", g.plain()),
 			}
-		case g.first().ByController() || (g.writer == nil && g.culprit() != unknownWriter):
+		case g.first().ByController() || g.blamesAdmission():
 			finding.Fix.Warning = "What added it will add it again. If it is meant to, waive the finding or describe the manager in the config."
 		}
 		return finding

@@ -2,9 +2,10 @@ package directory
 
 import (
 	"encoding/json"
-	"path"
 	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
@@ -53,7 +54,7 @@ func (w *walker) missed() []job.MissedObject {
 			continue
 		}
 		missed = append(missed, job.MissedObject{
-			Group: strings.TrimPrefix(path.Dir(object.APIVersion), "."), Kind: object.Kind,
+			Group: schema.FromAPIVersionAndKind(object.APIVersion, object.Kind).Group, Kind: object.Kind,
 			Namespace: object.Metadata.Namespace, Name: object.Metadata.Name,
 			File: manifest.File, Reason: strings.Join(slips, ", and "), Include: meant.Include, Recurse: meant.Recurse,
 		})
