@@ -29,6 +29,8 @@ race: ## Run the tests under the race detector (needs a C compiler)
 test-install: ## Install from an archive and by go install, outside the checkout, and run the demo
 	go test -count=1 -tags install -run TestInstall ./deploy
 
+# The linter's cache holds absolute paths. Results from another checkout would slip past the rules that go by path.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 lint: ## Run go vet and golangci-lint
 	go vet ./...
 	@.ci/programs golangci-lint=$(GOLANGCI_LINT_VERSION) true
