@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"cloud.google.com/go/storage"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -35,7 +36,10 @@ const (
 )
 
 // bucket is a Store in the cloud. None of the three drivers holds anything that needs closing.
-type bucket struct{ blobs *blob.Bucket }
+type bucket struct {
+	blobs        *blob.Bucket
+	silenceLimit time.Duration
+}
 
 func openBucket(ctx context.Context, address *url.URL, prefix string) (Store, error) {
 	// Google's client keeps the context for renewing its token, which it must still do after an audit has timed out.
@@ -50,9 +54,10 @@ func openBucket(ctx context.Context, address *url.URL, prefix string) (Store, er
 	if prefix != "" {
 		blobs = blob.PrefixedBucket(blobs, prefix+"/")
 	}
-	return bucket{blobs}, nil
+	return bucket{blobs, silenceLimit}, nil
 }
 
+// Create is bounded by ctx alone: the clients buffer an upload, so a slow one looks like silence.
 func (b bucket) Create(ctx context.Context, key string, write func(io.Writer) error) error {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
@@ -75,25 +80,46 @@ func (b bucket) Create(ctx context.Context, key string, write func(io.Writer) er
 }
 
 func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
-	reader, err := b.blobs.NewReader(ctx, key, &blob.ReaderOptions{BeforeRead: quietS3})
+	ctx, watch := b.watch(ctx)
+	var reader *blob.Reader
+	err := watch.await(func() (err error) {
+		reader, err = b.blobs.NewReader(ctx, key, &blob.ReaderOptions{BeforeRead: quietS3})
+		return err
+	})
+	if err == nil {
+		return &objectReader{body: reader, watch: watch}, nil
+	}
+	watch.cancel()
 	if keyAbsent(err) {
 		return nil, fmt.Errorf("%s: %w", key, fs.ErrNotExist)
 	}
-	if err != nil {
-		return nil, printable(err)
-	}
-	return objectReader{reader}, nil
+	return nil, printable(err)
 }
 
-// objectReader is needed as Azure's client makes a new request when a download breaks off.
-type objectReader struct{ io.ReadCloser }
+// objectReader treats each read as a request: Azure's client makes a new one when a download breaks off.
+type objectReader struct {
+	body  io.ReadCloser
+	watch watchdog
+	// err is kept, as a later read would only say that the request was cancelled.
+	err error
+}
 
-func (r objectReader) Read(buffer []byte) (int, error) {
-	n, err := r.ReadCloser.Read(buffer)
-	if err == io.EOF { // A wrapped EOF is a cut connection.
+func (r *objectReader) Read(buffer []byte) (n int, _ error) {
+	if r.err == nil {
+		r.err = r.watch.await(func() (err error) {
+			n, err = r.body.Read(buffer)
+			return err
+		})
+	}
+	if r.err == io.EOF { //nolint:errorlint // A wrapped EOF is a cut connection.
 		return n, io.EOF
 	}
-	return n, printable(err)
+	return n, printable(r.err)
+}
+
+func (r *objectReader) Close() error {
+	defer r.watch.cancel()
+	return printable(r.body.Close())
 }
 
 // quietS3 keeps the S3 client from printing a line for each object that comes without a checksum of S3's own.
@@ -106,10 +132,16 @@ func quietS3(as func(any) bool) error {
 }
 
 func (b bucket) List(ctx context.Context, dir string) ([]string, error) {
+	ctx, watch := b.watch(ctx)
+	defer watch.cancel()
 	var keys []string
 	// The iterator ends with io.EOF, and so does a cut connection. Pages end with an empty token.
 	for token := blob.FirstPageToken; len(token) > 0; {
-		objects, next, err := b.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: dir + "/"})
+		var objects []*blob.ListObject
+		err := watch.await(func() (err error) {
+			objects, token, err = b.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: dir + "/"})
+			return err
+		})
 		if err != nil {
 			return nil, printable(err)
 		}
@@ -119,14 +151,15 @@ func (b bucket) List(ctx context.Context, dir string) ([]string, error) {
 				keys = append(keys, object.Key)
 			}
 		}
-		token = next
 	}
 	slices.Sort(keys)
 	return keys, nil
 }
 
 func (b bucket) Delete(ctx context.Context, key string) error {
-	if err := b.blobs.Delete(ctx, key); !keyAbsent(err) {
+	ctx, watch := b.watch(ctx)
+	defer watch.cancel()
+	if err := watch.await(func() error { return b.blobs.Delete(ctx, key) }); !keyAbsent(err) {
 		return printable(err)
 	}
 	return nil

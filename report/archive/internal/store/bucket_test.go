@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/driver"
@@ -30,13 +32,22 @@ func brokenCloud() http.HandlerFunc {
 			_, _ = io.WriteString(w, "<Error><Detail>"+signature+" did not match</Detail></Error>")
 			return
 		case strings.Contains(r.URL.Path, "/halfway") && downloads.Add(1) == 1:
-			w.Header().Set("Content-Length", "100")
-			w.Header().Set("Last-Modified", "Tue, 01 Jan 2030 00:00:00 GMT")
-			_, _ = io.WriteString(w, "the start")
-			_ = http.NewResponseController(w).Flush()
+			startDownload(w)
+		case strings.Contains(r.URL.Path, "/silent-midway"):
+			startDownload(w)
+			<-r.Context().Done()
+		case strings.Contains(r.URL.Path, "/silent"):
+			<-r.Context().Done()
 		}
 		panic(http.ErrAbortHandler)
 	}
+}
+
+func startDownload(w http.ResponseWriter) {
+	w.Header().Set("Content-Length", "100")
+	w.Header().Set("Last-Modified", "Tue, 01 Jan 2030 00:00:00 GMT")
+	_, _ = io.WriteString(w, "the start")
+	_ = http.NewResponseController(w).Flush()
 }
 
 // The drivers read their variables once in a process, so one test has all the cases.
@@ -68,14 +79,24 @@ func TestACloudThatFailsGivesAnErrorWithoutCredentials(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if strings.Contains(location, "://silent") {
+			opened = bucket{opened.(bucket).blobs, time.Second}
+		}
 		a := attempt{parsed.String() + " " + operation, want, make(chan error, 1)}
 		go func() { a.err <- operations[operation](t.Context(), opened) }()
 		attempts = append(attempts, a)
 	}
-	for operation := range operations {
-		for _, location := range []string{"s3://cut?region=x&use_path_style=true&endpoint=" + server.URL, "gs://cut", "azblob://cut"} {
-			start(location, operation, host)
+	for _, cloud := range []string{"s3://NAME?region=x&use_path_style=true&endpoint=" + server.URL, "gs://NAME", "azblob://NAME"} {
+		named := func(name string) string { return strings.Replace(cloud, "NAME", name, 1) }
+		for operation := range operations {
+			start(named("cut"), operation, host)
 		}
+		for _, operation := range []string{"list", "read", "delete"} {
+			start(named("silent"), operation, "did not answer for 1s")
+		}
+		start(named("silent-midway"), "read", "did not answer for 1s")
+	}
+	for operation := range operations {
 		start("azblob://refusing", operation, "403 Forbidden (AuthenticationFailed)")
 	}
 	start("azblob://halfway", "read", "EOF")
@@ -100,8 +121,11 @@ var operations = map[string]func(context.Context, Store) error{
 		if err != nil {
 			return err
 		}
+		defer reader.Close()
+		// As when a parser gives up and the rest is hashed: the second reader must get the cause too.
+		_, _ = io.ReadAll(reader)
 		_, err = io.ReadAll(reader)
-		return errors.Join(err, reader.Close())
+		return err
 	},
 	"create": func(ctx context.Context, s Store) error { return s.Create(ctx, "runs/a", Bytes([]byte("a"))) },
 	"delete": func(ctx context.Context, s Store) error { return s.Delete(ctx, "runs/a") },
@@ -120,8 +144,25 @@ func (unresolved) ErrorCode(error) gcerrors.ErrorCode                          {
 
 func TestANameThatDoesNotResolveIsNoMissingFile(t *testing.T) {
 	for _, operation := range []string{"read", "delete"} {
-		if err := operations[operation](t.Context(), bucket{blob.NewBucket(unresolved{})}); !errors.Is(err, errLookup) {
+		if err := operations[operation](t.Context(), bucket{blob.NewBucket(unresolved{}), silenceLimit}); !errors.Is(err, errLookup) {
 			t.Errorf("%s gave %v, want the failed lookup", operation, err)
 		}
 	}
+}
+
+func TestTimeBetweenStepsIsNoSilence(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, watch := bucket{silenceLimit: silenceLimit}.watch(t.Context())
+		defer watch.cancel()
+		for step := range 3 {
+			err := watch.await(func() error {
+				time.Sleep(silenceLimit - time.Second)
+				return ctx.Err()
+			})
+			if err != nil {
+				t.Fatalf("step %d of a slow download gave %v", step, err)
+			}
+			time.Sleep(2 * silenceLimit)
+		}
+	})
 }
