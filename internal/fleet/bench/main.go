@@ -83,6 +83,11 @@ func (b *bench) target(what string, value, most float64, unit string) {
 
 // median times a piece of work. prepare, where set, runs before each repetition and is not timed.
 func (b *bench) median(what string, prepare func(run int) error, work func() error) (time.Duration, error) {
+	began := time.Now()
+	stolenBefore, err := stolen()
+	if err != nil {
+		return 0, err
+	}
 	times := make([]time.Duration, b.runs)
 	for run := range times {
 		if prepare != nil {
@@ -96,8 +101,13 @@ func (b *bench) median(what string, prepare func(run int) error, work func() err
 		}
 		times[run] = time.Since(started)
 	}
+	stolenAfter, err := stolen()
+	if err != nil {
+		return 0, err
+	}
+	share := (stolenAfter - stolenBefore).Seconds() / time.Since(began).Seconds() / float64(runtime.NumCPU())
 	slices.Sort(times)
-	b.figure(what, "%.2f s (%.2f to %.2f)", times[b.runs/2].Seconds(), times[0].Seconds(), times[b.runs-1].Seconds())
+	b.figure(what, "%.2f s (%.2f to %.2f), %.0f%% steal", times[b.runs/2].Seconds(), times[0].Seconds(), times[b.runs-1].Seconds(), 100*share)
 	return times[b.runs/2], nil
 }
 
