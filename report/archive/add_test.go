@@ -179,6 +179,9 @@ func TestOpenRun(t *testing.T) {
 		if err := second.Read(t.Context(), Inputs, readNothing); !errors.Is(err, ErrGone) || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a file that was removed gave %v", err)
 		}
+		f.put(chainKey(2), "no manifest")
+		_, err = OpenRun(t.Context(), f.url("runs/2"))
+		wantError(t, err, "opening the run "+second.archive.location.Join("runs/2").String())
 	})
 }
 

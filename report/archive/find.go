@@ -95,8 +95,12 @@ func OpenRun(ctx context.Context, location string) (*Run, error) {
 		at = at.Join("..")
 	}
 	for _, find := range []func(context.Context, store.Location) (*Run, error){findInArchive, findAlone, findNewest} {
-		if run, err := find(ctx, at); !errors.Is(err, fs.ErrNotExist) {
-			return run, err
+		run, err := find(ctx, at)
+		if err == nil {
+			return run, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("opening the run %s: %w", at, err)
 		}
 	}
 	return nil, fmt.Errorf("there is no run at %s: give a run's folder, ARCHIVE/runs/NUMBER, or an archive for its newest result", at)
