@@ -121,10 +121,13 @@ var operations = map[string]func(context.Context, Store) error{
 		if err != nil {
 			return err
 		}
-		defer reader.Close()
 		// As when a parser gives up and the rest is hashed: the second reader must get the cause too.
 		_, _ = io.ReadAll(reader)
 		_, err = io.ReadAll(reader)
+		// Google's client repeats the watchdog's cancellation when it is closed.
+		if closeErr := reader.Close(); !errors.Is(closeErr, context.Canceled) {
+			return errors.Join(err, closeErr)
+		}
 		return err
 	},
 	"create": func(ctx context.Context, s Store) error { return s.Create(ctx, "runs/a", Bytes([]byte("a"))) },
