@@ -13,7 +13,7 @@ import (
 	"io/fs"
 	"log/slog"
 
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
+	"github.com/driftaudit/driftaudit/internal/store"
 )
 
 // Config is the archive section of the config file.

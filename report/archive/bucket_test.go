@@ -19,8 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"github.com/driftaudit/driftaudit/internal/store"
 	"github.com/driftaudit/driftaudit/internal/tests3"
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
 )
 
 // behindProxy gives an archive in S3 whose requests go through intercept.

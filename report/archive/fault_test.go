@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
+	"github.com/driftaudit/driftaudit/internal/store"
 )
 
 const doomedJobVariable = "ARCHIVE_TEST_DOOMED_JOB"

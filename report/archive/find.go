@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/driftaudit/driftaudit/audit/result"
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
+	"github.com/driftaudit/driftaudit/internal/store"
 )
 
 // numbers lists the runs in the chain, oldest first.

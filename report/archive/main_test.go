@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/store"
 	"github.com/driftaudit/driftaudit/internal/tests3"
 	"github.com/driftaudit/driftaudit/report"
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
 )
 
 func TestMain(m *testing.M) {

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
+	"github.com/driftaudit/driftaudit/internal/store"
 )
 
 const (

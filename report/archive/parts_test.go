@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/driftaudit/driftaudit/report/archive/internal/store"
+	"github.com/driftaudit/driftaudit/internal/store"
 )
 
 func (f *fixture) parts(runID string, count int) *Parts {

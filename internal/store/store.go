@@ -21,7 +21,7 @@ type Store interface {
 	Create(ctx context.Context, key string, write func(io.Writer) error) error
 	// Open fails with fs.ErrNotExist if there is no such file.
 	Open(ctx context.Context, key string) (io.ReadCloser, error)
-	// List gives the keys of all files below dir, sorted.
+	// List gives the keys of all files below dir, sorted. The top is ".".
 	List(ctx context.Context, dir string) ([]string, error)
 	// Delete does not mind a file that is already gone.
 	Delete(ctx context.Context, key string) error
@@ -64,6 +64,9 @@ func Parse(location string) (Location, error) {
 	query.Del("prefix")
 	return Location{Path: prefix, bucket: &url.URL{Scheme: u.Scheme, Host: u.Host, RawQuery: query.Encode()}}, nil
 }
+
+// InBucket tells a prefix in a bucket from a folder.
+func (l Location) InBucket() bool { return l.bucket != nil }
 
 // Join goes down to a key, or up by "..".
 func (l Location) Join(key string) Location {

@@ -135,11 +135,12 @@ func (b bucket) List(ctx context.Context, dir string) ([]string, error) {
 	ctx, watch := b.watch(ctx)
 	defer watch.cancel()
 	var keys []string
+	prefix := strings.TrimPrefix(dir+"/", "./")
 	// The iterator ends with io.EOF, and so does a cut connection. Pages end with an empty token.
 	for token := blob.FirstPageToken; len(token) > 0; {
 		var objects []*blob.ListObject
 		err := watch.await(func() (err error) {
-			objects, token, err = b.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: dir + "/"})
+			objects, token, err = b.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix})
 			return err
 		})
 		if err != nil {
