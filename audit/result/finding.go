@@ -45,6 +45,12 @@ type Finding struct {
 	Commit       *Commit  `json:"commit,omitempty"`
 	Fix          Fix      `json:"fix"`
 	Fields       []Field  `json:"fields"`
+	// Actors are the users whom the audit log names as having made the change.
+	Actors []Actor `json:"actors,omitempty"`
+	// Doubt says why an audit log was read and names nobody, for all of the finding or a part.
+	Doubt *Doubt `json:"doubt,omitempty"`
+	// Event is set where the finding is something that happened and is over. It is reported once, and never resolved.
+	Event *Event `json:"event,omitempty"`
 	Lifecycle
 }
 

@@ -38,6 +38,8 @@ type Run struct {
 	// DisabledChecks were switched off, so their earlier findings are not resolved.
 	DisabledChecks []string  `json:"disabledChecks,omitempty"`
 	Agreement      Agreement `json:"agreement"`
+	// AuditLogs has an entry for each cluster whose audit log was read.
+	AuditLogs []AuditLog `json:"auditLogs,omitempty"`
 }
 
 // ArgoCD identifies the audited installation.
