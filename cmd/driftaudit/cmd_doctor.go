@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftaudit/driftaudit/audit"
-	"github.com/driftaudit/driftaudit/report/mail"
 )
 
 func newDoctorCommand(term *terminal) *cobra.Command {
@@ -27,13 +25,13 @@ It exits 1 if anything failed. A warning means that the audit would run, with ga
 
 func runDoctor(ctx context.Context, cfg *config, term *terminal) error {
 	options, optionsErr := cfg.auditOptions(term)
-	j, jobErr := newJob(ctx, cfg, term)
+	j, jobErr := cfg.newJob(ctx, term)
 	if err := errors.Join(optionsErr, jobErr); err != nil {
 		return usage(err)
 	}
 	limited, cancel := cfg.limited(ctx)
 	defer cancel()
-	diagnoses := append(audit.Diagnose(limited, options), j.diagnoseDelivery(ctx)...)
+	diagnoses := append(audit.Diagnose(limited, options), j.Diagnose(ctx)...)
 
 	counts := map[audit.Outcome]int{}
 	for _, diagnosis := range diagnoses {
@@ -46,33 +44,6 @@ func runDoctor(ctx context.Context, cfg *config, term *terminal) error {
 		return errors.New("the job cannot do all of its work: see the failures above")
 	}
 	return err
-}
-
-func (j *job) diagnoseDelivery(ctx context.Context) []audit.Diagnosis {
-	var diagnoses []audit.Diagnosis
-	try := func(probe func(context.Context) error, diagnosis audit.Diagnosis) {
-		ctx, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		if err := probe(ctx); err != nil {
-			diagnosis.Outcome, diagnosis.Message = audit.OutcomeFailure, err.Error()
-		} else {
-			diagnosis.Outcome, diagnosis.Fix = audit.OutcomeOK, ""
-		}
-		diagnoses = append(diagnoses, diagnosis)
-	}
-	if j.archive != nil {
-		try(j.archive.Probe, audit.Diagnosis{
-			Subject: "archive at " + j.archive.Location(), Message: "it can be listed, written and read",
-			Fix: "Check the location, and let the job list, read and create files there.",
-		})
-	}
-	if j.cfg.Mail.Enabled() && !j.cfg.mailDryRun {
-		try(func(ctx context.Context) error { return mail.Probe(ctx, j.cfg.Mail) }, audit.Diagnosis{
-			Subject: "mail", Message: "the server " + j.cfg.Mail.SMTP.Host + " accepts the connection",
-			Fix: "Check host, port, tls and username under mail.smtp, and the password.",
-		})
-	}
-	return diagnoses
 }
 
 func printDiagnosis(w io.Writer, d audit.Diagnosis) {

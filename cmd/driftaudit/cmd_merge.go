@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -22,13 +21,13 @@ It needs no cluster and no Git. The Applications of a shard that is missing are 
 }
 
 func runMerge(ctx context.Context, cfg *config, term *terminal) error {
-	j, err := newJob(ctx, cfg, term)
+	j, err := cfg.newJob(ctx, term)
 	if err != nil {
 		return usage(err)
 	}
-	parts, err := j.openParts(ctx, cfg.Shards.Count)
+	shards, err := cfg.openShards(ctx, cfg.Shards.Count)
 	if err != nil {
 		return usage(err)
 	}
-	return j.gate(j.merge(ctx, parts, j.started.Add(time.Duration(cfg.Shards.Wait))))
+	return cfg.gate(j.Merge(ctx, shards))
 }

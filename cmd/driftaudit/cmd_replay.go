@@ -3,17 +3,15 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftaudit/driftaudit/audit"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/job"
 	"github.com/driftaudit/driftaudit/report"
 	"github.com/driftaudit/driftaudit/report/archive"
 )
@@ -50,7 +48,7 @@ func runReplay(ctx context.Context, cfg *config, term *terminal, location string
 	if err != nil {
 		return err
 	}
-	replayed, err := replay(ctx, term, run, archived)
+	replayed, err := job.Replay(ctx, run, archived, toolVersion(), term.log)
 	if err != nil {
 		return err
 	}
@@ -60,7 +58,7 @@ func runReplay(ctx context.Context, cfg *config, term *terminal, location string
 			return err
 		}
 	}
-	if err := term.summarize(replayed, files); err != nil {
+	if err := term.Summarize(replayed, files); err != nil {
 		return err
 	}
 	if differences := compareResults(archived, replayed); len(differences) > 0 {
@@ -70,36 +68,6 @@ func runReplay(ctx context.Context, cfg *config, term *terminal, location string
 	}
 	_, err = fmt.Fprintf(term.stdout, "\nThe findings equal those archived in run %d: %d in all.\n", run.Manifest.Number, len(replayed.Findings))
 	return err
-}
-
-// replay judges and reviews as the run did, with its baseline and its waivers.
-func replay(ctx context.Context, term *terminal, run *archive.Run, archived *result.Result) (*result.Result, error) {
-	judged, err := audit.Judge(func(yield func(*audit.Inputs, error) bool) {
-		for _, name := range run.InputFiles() {
-			var inputs *audit.Inputs
-			if err := run.Read(ctx, name, into(&inputs, audit.ReadInputs)); !yield(inputs, err) {
-				return
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	judged.Run.Started, judged.Run.Finished, judged.Run.ToolVersion = archived.Run.Started, archived.Run.Finished, toolVersion()
-
-	var options report.ReviewOptions
-	for _, use := range archived.Waivers {
-		options.Waivers = append(options.Waivers, use.Waiver)
-	}
-	if err = run.Read(ctx, archivedBaseline, into(&options.Baseline, report.ReadJSON)); errors.Is(err, fs.ErrNotExist) {
-		options.Baseline, err = run.Baseline(ctx)
-	}
-	if errors.Is(err, archive.ErrGone) {
-		term.log.Warn("the run before it is no longer there, so every finding is shown as new")
-	} else if err != nil {
-		return nil, err
-	}
-	return report.Review(judged, options)
 }
 
 // compareResults lists the findings, and the Applications' coverage, that are not the same in both.

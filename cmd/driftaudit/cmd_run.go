@@ -33,20 +33,23 @@ func (c *config) runFlags(f *pflag.FlagSet) {
 func runRun(ctx context.Context, cfg *config, term *terminal) error {
 	options, optionsErr := cfg.auditOptions(term)
 	shard, shardErr := cfg.Shards.own()
-	j, jobErr := newJob(ctx, cfg, term)
+	j, jobErr := cfg.newJob(ctx, term)
 	if err := errors.Join(optionsErr, shardErr, jobErr); err != nil {
 		return usage(err)
 	}
 	if shard.Count == 0 {
-		return j.gate(j.run(ctx, options))
+		return cfg.gate(j.Run(ctx, options))
 	}
 	if cfg.whatIf != "" {
 		return usage(errors.New("--what-if cannot be split into shards"))
 	}
-	parts, err := j.openParts(ctx, shard.Count)
+	shards, err := cfg.openShards(ctx, shard.Count)
 	if err != nil {
 		return usage(err)
 	}
 	options.Shard = shard
-	return j.runShard(ctx, options, parts)
+	if shard.Index != 0 || cfg.Shards.noMerge {
+		return j.StorePart(ctx, options, shards.Parts)
+	}
+	return cfg.gate(j.RunFirstShard(ctx, options, shards))
 }

@@ -74,7 +74,7 @@ func newScheduler(ctx context.Context, cfg *config, term *terminal) (*scheduler,
 		cfg.Baseline = cfg.Out
 	}
 	_, optionsErr := cfg.auditOptions(term)
-	_, jobErr := newJob(ctx, cfg, term)
+	_, jobErr := cfg.newJob(ctx, term)
 	if err := errors.Join(optionsErr, jobErr); err != nil {
 		return nil, err
 	}
@@ -120,12 +120,12 @@ func (s *scheduler) loop(ctx context.Context) error {
 // runOnce reads the waivers, keys and credentials afresh, so that a change to them needs no restart.
 func (s *scheduler) runOnce(ctx context.Context) error {
 	options, optionsErr := s.cfg.auditOptions(s.term)
-	j, err := newJob(ctx, s.cfg, s.term)
+	j, err := s.cfg.newJob(ctx, s.term)
 	var res *result.Result
 	if err = errors.Join(optionsErr, err); err != nil {
-		err = j.fail(ctx, err)
+		err = j.Fail(ctx, err)
 	} else {
-		res, err = j.run(ctx, options)
+		res, err = j.Run(ctx, options)
 	}
 	return errors.Join(err, s.status.record(res, err))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit"
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/internal/job"
 	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
@@ -117,8 +118,5 @@ func (c *config) gitOptions() (gitsource.Options, error) {
 
 // limited ends ctx at --timeout.
 func (c *config) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	if c.Timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, time.Duration(c.Timeout), fmt.Errorf("the timeout of %s passed", c.Timeout))
+	return job.WithTimeout(ctx, time.Duration(c.Timeout))
 }

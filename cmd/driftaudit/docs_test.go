@@ -87,6 +87,6 @@ func TestConfigExamplesAreValid(t *testing.T) {
 		cfg := load(t, t.TempDir(), example)
 		must(t, cfg.Validate())
 		must(t, cfg.Archive.Validate())
-		must(t, (&job{cfg: cfg}).checkMail())
+		must(t, cfg.checkMail())
 	}
 }

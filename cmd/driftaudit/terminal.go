@@ -57,8 +57,8 @@ func widthOf(w io.Writer) int {
 	return cmp.Or(width, 80)
 }
 
-// summarize tells the outcome, and where the reports are.
-func (t *terminal) summarize(res *result.Result, files []string) error {
+// Summarize tells the outcome, and where the reports are.
+func (t *terminal) Summarize(res *result.Result, files []string) error {
 	if t.structured {
 		t.log.Info("audit finished", "verdict", report.Verdict(res), "open", res.Totals.Open.AtLeast(result.Low),
 			"gaps", res.Totals.Gaps, "reports", strings.Join(files, " "))
@@ -87,14 +87,15 @@ func (t *terminal) erase() {
 	}
 }
 
-func (t *terminal) endProgress() {
+// EndProgress takes the progress line away.
+func (t *terminal) EndProgress() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.erase()
 }
 
-// startProgress gives a function that redraws one line on a terminal, and elsewhere logs now and then.
-func (t *terminal) startProgress() func(stage string, done, total int) {
+// StartProgress gives a function that redraws one line on a terminal, and elsewhere logs now and then.
+func (t *terminal) StartProgress() func(stage string, done, total int) {
 	wait, every, show := logEvery, logEvery, t.logProgress
 	if t.interactive && !t.structured {
 		wait, every, show = progressDelay, redrawEvery, t.drawProgress

@@ -25,7 +25,7 @@ func TestLogLineTakesThePlaceOfProgress(t *testing.T) {
 	term.drawProgress("rendering", 1, 2)
 	term.log.Warn("slow", "repository", "a b")
 	term.drawProgress("listing", 0, 0)
-	term.endProgress()
+	term.EndProgress()
 	equal(t, "stderr", strings.Split(stderr.String(), clearLine),
 		[]string{"", "[============            ] 1/2 rendering", "warning: slow repository=\"a b\"\n", "listing", ""})
 }
