@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/renderer"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // Render renders an Application's sources.
@@ -65,6 +66,8 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 }
 
 func (r Request) job(index int) job.Job {
+	// What is no version, such as "latest", behaves as the newest.
+	argoCD, _ := argoversion.Parse(strings.TrimSpace(r.ArgoCDVersion))
 	work := job.Job{
 		Source:       r.Sources[index],
 		Name:         r.Name,
@@ -73,7 +76,7 @@ func (r Request) job(index int) job.Job {
 		Namespace:    r.Namespace,
 		KubeVersion:  r.KubeVersion,
 		APIVersions:  r.APIVersions,
-		ArgoCD:       job.ParseVersion(r.ArgoCDVersion),
+		ArgoCD:       argoCD,
 		Settings:     map[string]string{},
 		ShiftClock:   r.Again,
 	}

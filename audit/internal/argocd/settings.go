@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/driftaudit/driftaudit/audit/internal/glob"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -80,7 +81,7 @@ func NewSettings(namespace string, version Version, configMap, parameters, contr
 	s.readOverrides()
 	if !slices.Contains([]string{ByLabel, ByAnnotation, ByBoth}, s.Tracking.Method) {
 		s.Tracking.Method = ByLabel
-		if version.Has(Version{3, 0, 0}) {
+		if argoversion.AnnotationTrackingByDefault.In(version) {
 			s.Tracking.Method = ByAnnotation
 		}
 	}
@@ -115,7 +116,7 @@ func (s *Settings) readCompareOptions() {
 	case field == "crd" || field == "all":
 		s.ignoreStatus = field
 	case field == "none" || field == "off" || field == "false":
-	case s.Version.Has(Version{3, 0, 0}):
+	case argoversion.AllStatusIgnoredByDefault.In(s.Version):
 		s.ignoreStatus = "all"
 	default:
 		s.ignoreStatus = "crd"

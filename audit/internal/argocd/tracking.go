@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -46,7 +47,7 @@ func (t Tracking) Stamp(content kube.Content, key kube.Key, instance, written, d
 		return
 	}
 	namespace := cmp.Or(key.Namespace, destination)
-	if !t.version.Has(Version{3, 0, 0}) {
+	if !argoversion.TrackingIDIgnoresWrittenNamespace.In(t.version) {
 		namespace = cmp.Or(written, destination)
 	}
 	id := fmt.Sprintf("%s:%s/%s:%s/%s", instance, key.Group, key.Kind, namespace, key.Name)
@@ -109,7 +110,7 @@ func annotationMark(object *kube.Object) Mark {
 // MasksMigration reports whether Argo CD overlooks the tracking-id of a live object that still has the label.
 func (t Tracking) MasksMigration(live *kube.Object) bool {
 	return t.Method != ByLabel && live.Labels[t.LabelKey] != "" &&
-		(live.ArgoCDAnnotations[TrackingAnnotation] == "" || !t.version.Has(Version{3, 4, 6}))
+		(live.ArgoCDAnnotations[TrackingAnnotation] == "" || !argoversion.ExistingTrackingIDCompared.In(t.version))
 }
 
 // IsManager reports whether a field manager is Argo CD applying Git, and not a person in its web page.

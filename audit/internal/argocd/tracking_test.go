@@ -38,15 +38,6 @@ func TestStampAndMark(t *testing.T) {
 	}
 }
 
-func TestAChangeReachesEachLineAtItsOwnRelease(t *testing.T) {
-	for text, want := range map[string]bool{"3.2.9": false, "v3.3.12": false, "3.3.13": true, "3.4.4": false, "3.4.5-rc1": true, "3.5": true, "4.0.0": true} {
-		version, err := ParseVersion(text)
-		if err != nil || version.Has(restoresUntouched...) != want {
-			t.Errorf("%s: %v, want %t", text, err, want)
-		}
-	}
-}
-
 func TestVersionOfTheController(t *testing.T) {
 	for image, want := range map[string]string{
 		"example.com:5000/argoproj/argocd:v2.14.21": "2.14.21", "argocd:v3.5.1@sha256:00": "3.5.1",

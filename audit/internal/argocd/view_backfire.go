@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -12,7 +13,7 @@ var DryRunFixedIn = Version{3, 2, 0}
 
 // DryRunsWithoutIgnored reports whether the server-side diff sends the target with the ignored fields taken out.
 func (v *View) DryRunsWithoutIgnored() bool {
-	return v != nil && v.Mode == ServerSideDiff && len(v.FromGit) > 0 && !v.settings.Version.Has(DryRunFixedIn)
+	return v != nil && v.Mode == ServerSideDiff && len(v.FromGit) > 0 && !argoversion.RulesAfterDryRun.In(v.settings.Version)
 }
 
 // Emptied finds a map of Git's that has no key left after these removals. It gives its pointer and one of them.

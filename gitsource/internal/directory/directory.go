@@ -16,6 +16,7 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/manifest"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 const skipMarker = "+argocd:skip-file-rendering"
@@ -86,7 +87,7 @@ func (w *walker) add(file string, kind job.Kind) error {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	if w.job.ArgoCD.AtLeast(3, 1, 0) && bytes.Contains(data, []byte(skipMarker)) {
+	if argoversion.SkipMarker.In(w.job.ArgoCD) && bytes.Contains(data, []byte(skipMarker)) {
 		return nil
 	}
 	manifests, err := w.parse(file, data)

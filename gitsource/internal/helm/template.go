@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // Values are a chart's values.
@@ -63,8 +64,8 @@ type loadedChart interface {
 	render(engine.Engine, common.Values, Release) (map[string]string, error)
 }
 
-func dialectOf(argoCD job.Version) dialect {
-	if argoCD.AtLeast(3, 5, 0) {
+func dialectOf(argoCD argoversion.Version) dialect {
+	if argoversion.Helm4.In(argoCD) {
 		return helm4{}
 	}
 	return helm3{}

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // location is a file in a source, or with root.URL a download.
@@ -92,7 +93,7 @@ func (r valueReader) valueFiles() ([]location, error) {
 	return files, nil
 }
 
-func (r valueReader) hasGlobs() bool { return r.job.ArgoCD.AtLeast(3, 4, 0) }
+func (r valueReader) hasGlobs() bool { return argoversion.ValueFileGlobs.In(r.job.ArgoCD) }
 
 func (r valueReader) find(entry location) ([]location, error) {
 	if entry.root.URL != "" {

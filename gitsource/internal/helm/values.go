@@ -11,10 +11,11 @@ import (
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // MergeValues lays a values file over base.
-func MergeValues(argoCD job.Version, base Values, name string, data []byte) (Values, error) {
+func MergeValues(argoCD argoversion.Version, base Values, name string, data []byte) (Values, error) {
 	values, err := dialectOf(argoCD).parseValues(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // ErrUnavailable marks a source that may be sound but cannot be rendered here.
@@ -36,7 +37,7 @@ type Job struct {
 	Refs        []string
 	KubeVersion string
 	APIVersions []string
-	ArgoCD      Version
+	ArgoCD      argoversion.Version
 	// Settings holds the keys of argocd-cm that bear on rendering.
 	Settings map[string]string
 	// ShiftClock makes templates see another time.
@@ -99,7 +100,7 @@ func (j Job) variable(host Host, name string) string {
 		return j.InstanceName
 	case name == "NAMESPACE":
 		return j.Namespace
-	case name == "PROJECT_NAME" && j.ArgoCD.AtLeast(3, 0, 0):
+	case name == "PROJECT_NAME" && argoversion.ProjectNameVariable.In(j.ArgoCD):
 		return j.Project
 	case name == "SOURCE_REPO_URL":
 		return j.Source.RepoURL
@@ -111,7 +112,7 @@ func (j Job) variable(host Host, name string) string {
 		return revision(host)
 	case name == "REVISION_SHORT":
 		return fmt.Sprintf("%.7s", revision(host))
-	case name == "REVISION_SHORT_8" && j.ArgoCD.AtLeast(2, 14, 0):
+	case name == "REVISION_SHORT_8" && argoversion.ShortRevision8Variable.In(j.ArgoCD):
 		return fmt.Sprintf("%.8s", revision(host))
 	}
 	return ""

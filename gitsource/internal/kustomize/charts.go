@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/helm"
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 const chartGenerator = "HelmChartInflationGenerator"
@@ -65,7 +66,7 @@ func (b *build) inflateCharts(k *types.Kustomization, dir string) error {
 }
 
 // chartsOwnNamespace is true from Kustomize 5.8, which tells Helm the namespace and no longer sets it on the output.
-func (b *build) chartsOwnNamespace() bool { return b.job.ArgoCD.AtLeast(3, 3, 0) }
+func (b *build) chartsOwnNamespace() bool { return argoversion.ChartsOwnNamespace.In(b.job.ArgoCD) }
 
 // passNamespace gives the namespace in force in dir, and hands it down to the bases. They are built depth first.
 func (b *build) passNamespace(k *types.Kustomization, dir string) string {

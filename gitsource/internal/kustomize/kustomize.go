@@ -20,6 +20,7 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/manifest"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // version is that of the library in go.mod.
@@ -53,7 +54,7 @@ func Render(work job.Job, host job.Host) (job.Result, error) {
 		return job.Result{}, fmt.Errorf("the Kustomize version %s is not registered in argocd-cm", edits.Version)
 	}
 	setting := "kustomize.buildOptions"
-	if edits.Version != "" && !work.ArgoCD.AtLeast(3, 2, 0) {
+	if edits.Version != "" && !argoversion.GlobalBuildOptions.In(work.ArgoCD) {
 		setting += "." + edits.Version
 	}
 	options, err := parseBuildOptions(work.Settings[setting])

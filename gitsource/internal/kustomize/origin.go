@@ -12,7 +12,7 @@ import (
 // paths and no version of Kustomize.
 func (b *build) restoreOrigin(object *resource.Resource) error {
 	if labels := object.GetLabels(); strings.HasPrefix(labels[konfig.ManagedbyLabelKey], "kustomize-") && b.labelsManagedBy {
-		labels[konfig.ManagedbyLabelKey] = "kustomize-v" + bundledVersion(b)
+		labels[konfig.ManagedbyLabelKey] = "kustomize-v" + b.job.ArgoCD.Tools().Kustomize
 		if err := object.SetLabels(labels); err != nil {
 			return err
 		}
@@ -33,19 +33,4 @@ func (b *build) restoreOrigin(object *resource.Resource) error {
 		*name, origin.Repo, origin.Ref = inner, b.mounts[mount].URL, b.mounts[mount].Revision
 	}
 	return object.SetOrigin(origin)
-}
-
-// bundledVersion is that of the Kustomize in Argo CD's image.
-func bundledVersion(b *build) string {
-	switch argoCD := b.job.ArgoCD; {
-	case argoCD.AtLeast(3, 3, 3):
-		return "5.8.1"
-	case argoCD.AtLeast(3, 3, 0):
-		return "5.8.0"
-	case argoCD.AtLeast(3, 1, 0):
-		return "5.7.0"
-	case argoCD.AtLeast(3, 0, 0):
-		return "5.6.0"
-	}
-	return "5.4.3"
 }

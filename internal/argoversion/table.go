@@ -1,0 +1,38 @@
+package argoversion
+
+// How Argo CD reads its settings.
+var (
+	AnnotationTrackingByDefault = define(Setup, "Objects are tracked by annotation, not by label, unless `application.resourceTrackingMethod` says otherwise.", Version{3, 0, 0})
+	AllStatusIgnoredByDefault   = define(Setup, "The `status` of every kind is ignored, not only that of CRDs, unless `ignoreResourceStatusField` says otherwise.", Version{3, 0, 0})
+)
+
+// How it renders.
+var (
+	ShortRevision8Variable = define(Rendering, "`$ARGOCD_APP_REVISION_SHORT_8` is set.", Version{2, 14, 0})
+	ProjectNameVariable    = define(Rendering, "`$ARGOCD_APP_PROJECT_NAME` is set.", Version{3, 0, 0})
+	SkipMarker             = define(Rendering, "A file that holds `+argocd:skip-file-rendering` is skipped.", Version{3, 1, 0})
+	GlobalBuildOptions     = define(Rendering, "`kustomize.buildOptions` also applies to a source with `kustomize.version`, in place of `kustomize.buildOptions.VERSION`.", Version{3, 2, 0})
+	ChartsOwnNamespace     = define(Rendering, "Kustomize passes its namespace to `helmCharts`, and no longer sets it on their output.", Version{3, 3, 0})
+	KubeVersionAsGiven     = define(Rendering, "Helm no longer fills in a missing patch number of the Kubernetes version.", Version{3, 3, 0})
+	ClusterPatchVersion    = define(Rendering, "Helm is told the cluster's patch version.", Version{3, 3, 3})
+	ValueFileGlobs         = define(Rendering, "`valueFiles` may hold globs.", Version{3, 4, 0})
+	Helm4                  = define(Rendering, "Helm 4 renders in place of Helm 3. They treat null values differently.", Version{3, 5, 0})
+)
+
+// How it compares.
+var (
+	TrackingIDIgnoresWrittenNamespace = define(Comparing, "A cluster-scoped object's tracking ID has the destination's namespace, even where its manifest names another.", Version{3, 0, 0})
+	PreserveUnknownFieldsCompared     = define(Comparing, "A CRD's `spec.preserveUnknownFields` is compared.", Version{3, 0, 3})
+	RulesAfterDryRun                  = define(Comparing, "Server-side diff applies ignore rules after its dry run, not before.", Version{3, 2, 0})
+	ExistingTrackingIDCompared        = define(Comparing, "A wrong tracking ID shows as a difference even on an object that still has the instance label.", Version{3, 4, 6})
+)
+
+// How it syncs.
+var (
+	RespectCopiesLiveValues = define(Syncing, "`RespectIgnoreDifferences` also copies fields that only the live object has, and fields that are patched by replacement.",
+		Version{2, 7, 18}, Version{2, 8, 15}, Version{2, 9, 11}, Version{2, 10, 6}, Version{2, 11, 0})
+	RespectRestoresUntouched = define(Syncing, "`RespectIgnoreDifferences` puts back the values of Git's that no rule touched, such as a PodDisruptionBudget's selector.",
+		Version{3, 3, 13}, Version{3, 4, 5}, Version{3, 5, 0})
+	PruneOptionOnApplication = define(Syncing, "`Prune=false` and `Prune=confirm` also work among an Application's sync options.", Version{3, 4, 0})
+	RespectMergesCustomLists = define(Syncing, "`RespectIgnoreDifferences` merges a custom resource's lists by the keys in its schema.", Version{3, 6, 0}).alsoIn(Version{3, 2, 0})
+)
