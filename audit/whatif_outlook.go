@@ -70,7 +70,7 @@ func (o *outlook) addDifference(d *facts.Difference) {
 	switch {
 	case r.Role == facts.Extraneous && seen && !argocd.HasOption(r.Live, "sync-options", "Prune=false"):
 		o.deleted[check.Locate(d)] = true
-	case r.Role != facts.Compared || r.View == nil || d.Trivia != diff.Substantive:
+	case r.Role != facts.Compared || r.View == nil || d.Nature != diff.RealChange:
 	case r.View.Effect(d.Difference, d.Covers) == argocd.Deletes:
 		o.deleted[check.Locate(d)] = true
 	case r.View.Effect(d.Difference, d.Covers) == argocd.Overwrites:

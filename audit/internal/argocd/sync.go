@@ -46,7 +46,7 @@ func (v *View) Effect(d diff.Difference, covers []Cover) Effect {
 		return Keeps
 	case d.Kind != diff.OnlyLive:
 		return Overwrites
-	case d.Trivia == diff.Substantive && (v.SyncOption("Replace=true") || v.applyRemoves(d, !v.AppliesServerSide())):
+	case d.Nature == diff.RealChange && (v.SyncOption("Replace=true") || v.applyRemoves(d, !v.AppliesServerSide())):
 		return Deletes
 	}
 	return Keeps

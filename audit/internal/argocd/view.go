@@ -97,11 +97,11 @@ func (v *View) Sees(d diff.Difference) Visibility {
 		return Perhaps
 	case d.Kind == diff.OnlyLive:
 		return v.seesLiveOnly(d)
-	case d.Trivia == diff.Order:
+	case d.Nature == diff.Order:
 		return perhapsIf(d.Path.Last().Schema != nil && !d.Path.Last().AppliedWhole())
-	case d.Trivia == diff.Spelling:
+	case d.Nature == diff.Spelling:
 		return perhapsIf(v.typed || v.hasKnownType(d.Path))
-	case d.Trivia == diff.Empty:
+	case d.Nature == diff.Empty:
 		return perhapsIf(v.typed || v.hasKnownType(d.Path) || (v.Mode == ServerSideDiff && IsCRD(v.target.Key)))
 	case d.Undeclared():
 		return perhapsIf(v.Mode == ServerSideDiff)
@@ -118,18 +118,18 @@ func perhapsIf(condition bool) Visibility {
 }
 
 func (v *View) seesLiveOnly(d diff.Difference) Visibility {
-	if d.Trivia == diff.Substantive {
+	if d.Nature == diff.RealChange {
 		if v.applyRemoves(d, v.Mode == ThreeWay) {
 			return Seen
 		}
-		if v.replacedAround(d, false) != nil || d.Path.UpTo(func(s diff.Step) bool { return s.SpeltInGit && (s.Git == nil || diff.IsZero(s.Git)) }) != nil {
+		if v.replacedAround(d, false) != nil || d.Path.UpTo(func(s diff.Step) bool { return s.SetInGit && (s.Git == nil || diff.IsZero(s.Git)) }) != nil {
 			return Perhaps
 		}
 		return Unseen
 	}
 	// Argo CD defaults built-in kinds itself, and a dry run defaults all.
 	if v.replacedAround(d, false) == nil {
-		if d.Path.Last().SpeltInGit || (v.Mode == ThreeWay && d.ValueIn(v.LastApplied) != nil) {
+		if d.Path.Last().SetInGit || (v.Mode == ThreeWay && d.ValueIn(v.LastApplied) != nil) {
 			return Perhaps
 		}
 		return Unseen
@@ -142,12 +142,12 @@ func (v *View) seesLiveOnly(d diff.Difference) Visibility {
 
 // applyRemoves reports whether applying the target takes away a value that only live has.
 func (v *View) applyRemoves(d diff.Difference, clientSide bool) bool {
-	if last := d.Path.Last(); last.SpeltInGit && !v.typed {
+	if last := d.Path.Last(); last.SetInGit && !v.typed {
 		return true
 	}
 	if around := v.replacedAround(d, clientSide); around != nil {
 		// A custom resource is first cut down to last-applied's keys, so only a list's extra items remain to be seen.
-		if !clientSide || v.typed || d.Path.Last().IsItem && d.Path.Parent().Last().SpeltInGit {
+		if !clientSide || v.typed || d.Path.Last().IsItem && d.Path.Parent().Last().SetInGit {
 			return true
 		}
 	}
@@ -159,7 +159,7 @@ func (v *View) applyRemoves(d diff.Difference, clientSide bool) bool {
 
 // lostInRoundTrip is an empty value that the Go type leaves out. Last-applied still has it, so it looks deleted.
 func lostInRoundTrip(s diff.Step) bool {
-	return s.SpeltInGit && s.Schema != nil && s.Schema.ZeroDropped && s.Schema.Fields == nil && (s.Git == nil || diff.IsZero(s.Git)) &&
+	return s.SetInGit && s.Schema != nil && s.Schema.ZeroDropped && s.Schema.Fields == nil && (s.Git == nil || diff.IsZero(s.Git)) &&
 		s.Name != "annotations"
 }
 
@@ -173,7 +173,7 @@ func (v *View) SoleApplier(d diff.Difference) bool {
 func (v *View) replacedAround(d diff.Difference, clientSide bool) diff.Path {
 	return d.Path.UpTo(func(s diff.Step) bool {
 		switch {
-		case !s.SpeltInGit:
+		case !s.SetInGit:
 			return false
 		case v.typed && s.IsList() && len(kube.List(s.Git)) == 0:
 			// The round trip through the Go type drops an empty list, but for a role's rules.

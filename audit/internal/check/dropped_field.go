@@ -25,7 +25,7 @@ var droppedField = &Check{
 		switch {
 		case d.IsWhole() || r.RenderedDifferently():
 			return false
-		case d.Path.Under("status") || d.Trivia == diff.Empty:
+		case d.Path.Under("status") || d.Nature == diff.Empty:
 			return showing(d) && (d.Path.Under("status") || d.Arrived())
 		case d.Kind != diff.OnlyGit:
 			return false

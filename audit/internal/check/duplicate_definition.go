@@ -52,7 +52,7 @@ var duplicateDefinition = &Check{
 func sharesItsPortNumber(d *facts.Difference) bool {
 	r := d.Resource
 	port := d.Path.UpTo(func(s diff.Step) bool { return len(s.Keys) == 2 && s.Keys[1] == "protocol" })
-	if port == nil || d.Writer != nil || d.Trivia != diff.Substantive || r.View.AppliesServerSide() || r.View.SyncOption("Replace=true") ||
+	if port == nil || d.Writer != nil || d.Nature != diff.RealChange || r.View.AppliesServerSide() || r.View.SyncOption("Replace=true") ||
 		!diff.InClientGo(r.Key.GroupKind().WithVersion(r.Target.Version)) || (r.Says() != argocd.Synced && !r.App.SyncedThisRevision()) {
 		return false
 	}

@@ -19,7 +19,7 @@ var equivalentValue = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		// Where Git has just reordered a list, a sync ends the difference.
-		return showing(d) && (d.Trivia == diff.Spelling || d.Trivia == diff.Order && (d.Writer != nil || d.Arrived()))
+		return showing(d) && (d.Nature == diff.Spelling || d.Nature == diff.Order && (d.Writer != nil || d.Arrived()))
 	},
 	describe: func(g group) result.Finding {
 		return result.Finding{

@@ -62,7 +62,7 @@ func (g group) commit() *result.Commit {
 func (g group) undo() []result.Snippet {
 	var keep []diff.Difference
 	for _, d := range g.Differences {
-		if !slices.Contains(g.differences, d) && d.Trivia == diff.Substantive {
+		if !slices.Contains(g.differences, d) && d.Nature == diff.RealChange {
 			keep = append(keep, d.Difference)
 		}
 	}

@@ -21,7 +21,7 @@ var immutableField = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		if !d.Shown || d.Resource.Says() == argocd.Synced || d.IsWhole() || d.Trivia != diff.Substantive {
+		if !d.Shown || d.Resource.Says() == argocd.Synced || d.IsWhole() || d.Nature != diff.RealChange {
 			return false
 		}
 		r, message := d.Resource, refusal(d.Resource)

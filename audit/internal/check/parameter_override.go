@@ -80,7 +80,7 @@ func overridesOf(application kube.Content) iter.Seq2[diff.Difference, diff.Manag
 			writer := slices.IndexFunc(managers, func(m diff.Manager) bool {
 				return (m.Name == "argocd-server" || m.Name == "argocd") && m.Owns(d.Path)
 			})
-			if writer >= 0 && d.Trivia == diff.Substantive && !d.LiveAgreesWith(applied) && !yield(d, managers[writer]) {
+			if writer >= 0 && d.Nature == diff.RealChange && !d.LiveAgreesWith(applied) && !yield(d, managers[writer]) {
 				return
 			}
 		}

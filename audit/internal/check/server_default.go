@@ -19,7 +19,7 @@ var serverDefault = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		return showing(d) && d.Kind == diff.OnlyLive && d.Trivia != diff.Substantive
+		return showing(d) && d.Kind == diff.OnlyLive && d.Nature != diff.RealChange
 	},
 	describe: func(g group) result.Finding {
 		return result.Finding{

@@ -20,7 +20,7 @@ var syncKeepsLiveValue = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r, attempt := d.Resource, d.Resource.App.Status.Operation
-		if !showing(d) || d.IsWhole() || d.Trivia != diff.Substantive {
+		if !showing(d) || d.IsWhole() || d.Nature != diff.RealChange {
 			return false
 		}
 		respected := slices.Contains(attempt.Request.Sync.SyncOptions, argocd.RespectOption) || r.App.RespectsIgnoreRules()

@@ -15,7 +15,7 @@ var serverMetadata = []string{
 // Compare lists every difference, in a stable order. It leaves out the server's own metadata, and a status that Git
 // does not have.
 func Compare(git, live kube.Content, schema *Schema) []Difference {
-	c := comparison{path: append(make(Path, 0, 16), Step{Git: git, Live: live, SpeltInGit: true, Schema: schema})}
+	c := comparison{path: append(make(Path, 0, 16), Step{Git: git, Live: live, SetInGit: true, Schema: schema})}
 	c.fields(nil)
 	return c.found
 }
@@ -23,17 +23,17 @@ func Compare(git, live kube.Content, schema *Schema) []Difference {
 type comparison struct {
 	path  Path
 	found []Difference
-	// firstOnly stops at the first substantive difference, and records no other.
+	// firstOnly stops at the first real change, and records no other.
 	firstOnly bool
 	// inOrder makes another order count under firstOnly.
 	inOrder bool
 }
 
-func (c *comparison) record(kind Kind, trivia Trivia) {
-	if c.firstOnly && (kind == Repeated || (trivia != Substantive && (trivia != Order || !c.inOrder))) {
+func (c *comparison) record(kind Kind, nature Nature) {
+	if c.firstOnly && (kind == Repeated || (nature != RealChange && (nature != Order || !c.inOrder))) {
 		return
 	}
-	c.found = append(c.found, Difference{Path: slices.Clone(c.path), Kind: kind, Trivia: trivia})
+	c.found = append(c.found, Difference{Path: slices.Clone(c.path), Kind: kind, Nature: nature})
 }
 
 func (c *comparison) descend(step Step, inheritedDefault any) {
@@ -71,14 +71,14 @@ func (c *comparison) onlyLive(inheritedDefault any) {
 	if inheritedDefault == nil {
 		inheritedDefault = step.Schema.orUnknown().Default
 	}
-	trivia := builtInDefault(c.path)
+	nature := builtInDefault(c.path)
 	switch {
-	case trivia != Substantive:
-		c.record(OnlyLive, trivia)
+	case nature != RealChange:
+		c.record(OnlyLive, nature)
 	case inheritedDefault != nil && same(c.path, inheritedDefault, step.Live, false):
 		c.record(OnlyLive, Default)
 	case step.IsItem:
-		c.record(OnlyLive, Substantive)
+		c.record(OnlyLive, RealChange)
 	case c.meansNothing(step.Live):
 		c.record(OnlyLive, Empty)
 	default:
@@ -90,11 +90,11 @@ func (c *comparison) onlyGit() {
 	step := c.path.Last()
 	switch {
 	case step.IsItem:
-		c.record(OnlyGit, Substantive)
+		c.record(OnlyGit, RealChange)
 	case c.meansNothing(step.Git):
 		c.record(OnlyGit, Empty)
 	case (Difference{Path: c.path}).Undeclared():
-		c.record(OnlyGit, Substantive)
+		c.record(OnlyGit, RealChange)
 	default:
 		c.oneSided(OnlyGit, nil)
 	}
@@ -108,7 +108,7 @@ func (c *comparison) oneSided(kind Kind, inheritedDefault any) {
 	case slices.ContainsFunc(kube.List(value), isMap):
 		c.items()
 	default:
-		c.record(kind, Substantive)
+		c.record(kind, RealChange)
 	}
 }
 
@@ -145,18 +145,18 @@ func (c *comparison) fields(inheritedDefault any) {
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		value, spelt := git[name]
-		if !c.skips(name, spelt) {
-			c.descend(Step{Name: name, Git: value, Live: live[name], SpeltInGit: spelt, Schema: parent.Schema.Child(name)},
+		value, set := git[name]
+		if !c.skips(name, set) {
+			c.descend(Step{Name: name, Git: value, Live: live[name], SetInGit: set, Schema: parent.Schema.Child(name)},
 				kube.Get(inheritedDefault, name))
 		}
 	}
 }
 
-func (c *comparison) skips(name string, speltInGit bool) bool {
+func (c *comparison) skips(name string, setInGit bool) bool {
 	switch len(c.path) {
 	case 1:
-		return name == "apiVersion" || name == "kind" || (name == "status" && !speltInGit)
+		return name == "apiVersion" || name == "kind" || (name == "status" && !setInGit)
 	case 2:
 		return c.path.Under("metadata") && slices.Contains(serverMetadata, name)
 	case 3:

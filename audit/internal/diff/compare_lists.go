@@ -80,14 +80,14 @@ func (c *comparison) items() {
 
 func (c *comparison) recordOrder(list string) {
 	if list == "args" || list == "command" || list == "initContainers" {
-		c.record(Reordered, Substantive)
+		c.record(Reordered, RealChange)
 	} else {
 		c.record(Reordered, Order)
 	}
 }
 
 func (p *pairing) step(item Step, gitIndex, liveIndex int) Step {
-	item.GitIndex, item.LiveIndex, item.SpeltInGit = gitIndex, liveIndex, gitIndex >= 0
+	item.GitIndex, item.LiveIndex, item.SetInGit = gitIndex, liveIndex, gitIndex >= 0
 	if gitIndex >= 0 {
 		item.Git = p.git[gitIndex]
 	}
@@ -164,7 +164,7 @@ func (c *comparison) recordRepeats(p *pairing, item Step) map[string]bool {
 			}
 		}
 		c.path = append(c.path, p.step(item, i, winner))
-		c.record(Repeated, Substantive)
+		c.record(Repeated, RealChange)
 		c.path = c.path.Parent()
 	}
 	return cutShort

@@ -29,8 +29,8 @@ func parse(t *testing.T, text string) kube.Content {
 
 func (d Difference) describe() string {
 	kind := []string{"changed", "only live", "only Git", "reordered", "repeated"}[d.Kind]
-	trivia := []string{"", " (default)", " (assigned)", " (former default)", " (empty)", " (spelling)", " (order)"}[d.Trivia]
-	return fmt.Sprintf("%s %s %s%s", d.Path, d.Path.Pointer(), kind, trivia)
+	nature := []string{"", " (default)", " (allocated)", " (former default)", " (empty)", " (spelling)", " (order)"}[d.Nature]
+	return fmt.Sprintf("%s %s %s%s", d.Path, d.Path.Pointer(), kind, nature)
 }
 
 const widgets = `

@@ -21,14 +21,14 @@ type site struct {
 func (s site) root() any { return s.path[0].Live }
 
 // defaultRule says whether the server put the value there.
-type defaultRule func(site) Trivia
+type defaultRule func(site) Nature
 
 // defaultsByType holds rules by type and field. "*" stands for any key of a map, and "[]" for an item of the type.
 type defaultsByType map[string]map[string]defaultRule
 
 var defaultTables = []defaultsByType{podDefaults, workloadDefaults, clusterDefaults}
 
-func builtInDefault(at Path) Trivia {
+func builtInDefault(at Path) Nature {
 	step, parent := at.Last(), at.Parent().Last()
 	holder, name := parent.Schema.orUnknown().Type, step.Name
 	if step.IsItem {
@@ -44,15 +44,15 @@ func builtInDefault(at Path) Trivia {
 			return rule(site{name: name, value: step.Live, parent: parent.Live, path: at})
 		}
 	}
-	return Substantive
+	return RealChange
 }
 
 func when(condition func(site) bool) defaultRule {
-	return func(at site) Trivia {
+	return func(at site) Nature {
 		if condition(at) {
 			return Default
 		}
-		return Substantive
+		return RealChange
 	}
 }
 
@@ -76,14 +76,14 @@ func copies(sibling ...string) defaultRule {
 	return when(func(at site) bool { return Equal(at.value, kube.Get(at.parent, sibling...)) })
 }
 
-func always(site) Trivia   { return Default }
-func assigned(site) Trivia { return Assigned }
+func always(site) Nature    { return Default }
+func allocated(site) Nature { return Allocated }
 
 // onKind limits a rule to objects of one kind.
 func onKind(kind string, rule defaultRule) defaultRule {
-	return func(at site) Trivia {
+	return func(at site) Nature {
 		if kube.String(at.root(), "kind") != kind {
-			return Substantive
+			return RealChange
 		}
 		return rule(at)
 	}

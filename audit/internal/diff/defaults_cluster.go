@@ -28,7 +28,7 @@ var clusterDefaults = defaultsByType{
 		"externalTrafficPolicy":         is(`"Cluster"`),
 		"internalTrafficPolicy":         is(`"Cluster"`),
 		"allocateLoadBalancerNodePorts": is(`true`),
-		"loadBalancerClass":             assigned,
+		"loadBalancerClass":             allocated,
 		"clusterIP":                     always,
 		"clusterIPs":                    always,
 		"ipFamilies":                    always,
@@ -38,7 +38,7 @@ var clusterDefaults = defaultsByType{
 			return at.value == "SingleStack" || (at.value == "RequireDualStack" && headlessWithoutSelector)
 		}),
 	},
-	"core.ServicePort":       {"protocol": tcp, "targetPort": copies("port"), "nodePort": assigned},
+	"core.ServicePort":       {"protocol": tcp, "targetPort": copies("port"), "nodePort": allocated},
 	"core.ClientIPConfig":    {"timeoutSeconds": is(`10800`)},
 	"core.EndpointPort":      {"protocol": tcp},
 	"discovery.EndpointPort": {"protocol": tcp, "name": is(`""`)},
@@ -50,7 +50,7 @@ var clusterDefaults = defaultsByType{
 		}
 		return Equal(at.value, []any{"Ingress"})
 	})},
-	"networking.IngressSpec":                     {"ingressClassName": assigned},
+	"networking.IngressSpec":                     {"ingressClassName": allocated},
 	"networking.IngressClassParametersReference": {"scope": is(`"Cluster"`)},
 
 	"core.Secret":        {"type": is(`"Opaque"`)},
@@ -64,13 +64,13 @@ var clusterDefaults = defaultsByType{
 	"core.LimitRangeItem.defaultRequest": {"*": limitFrom("default", "min")},
 	"core.PersistentVolumeClaimSpec": {
 		"volumeMode":       is(`"Filesystem"`),
-		"volumeName":       onKind("PersistentVolumeClaim", assigned),
-		"storageClassName": onKind("PersistentVolumeClaim", assigned),
+		"volumeName":       onKind("PersistentVolumeClaim", allocated),
+		"storageClassName": onKind("PersistentVolumeClaim", allocated),
 		"dataSource":       copies("dataSourceRef"),
 		"dataSourceRef":    copies("dataSource"),
 	},
 	"core.PersistentVolumeSpec": {
-		"volumeMode": is(`"Filesystem"`), "persistentVolumeReclaimPolicy": is(`"Retain"`), "claimRef": assigned,
+		"volumeMode": is(`"Filesystem"`), "persistentVolumeReclaimPolicy": is(`"Retain"`), "claimRef": allocated,
 	},
 	"storage.StorageClass": {"reclaimPolicy": is(`"Delete"`), "volumeBindingMode": is(`"Immediate"`)},
 	"storage.CSIDriverSpec": {

@@ -17,12 +17,12 @@ var podDefaults = defaultsByType{
 		"serviceAccount":                copies("serviceAccountName"),
 		"serviceAccountName":            serviceAccountName,
 		"enableServiceLinks":            is(`true`),
-		"preemptionPolicy":              onKind("Pod", assigned),
-		"priority":                      onKind("Pod", assigned),
-		"priorityClassName":             onKind("Pod", assigned),
-		"nodeName":                      onKind("Pod", assigned),
-		"overhead":                      onKind("Pod", assigned),
-		"imagePullSecrets":              onKind("Pod", assigned),
+		"preemptionPolicy":              onKind("Pod", allocated),
+		"priority":                      onKind("Pod", allocated),
+		"priorityClassName":             onKind("Pod", allocated),
+		"nodeName":                      onKind("Pod", allocated),
+		"overhead":                      onKind("Pod", allocated),
+		"imagePullSecrets":              onKind("Pod", allocated),
 	},
 	"core.Container": {
 		"imagePullPolicy":          pullPolicy("image"),
@@ -80,7 +80,7 @@ var (
 )
 
 // serviceAccountName follows its deprecated alias only where Git sets that alias.
-func serviceAccountName(at site) Trivia {
+func serviceAccountName(at site) Nature {
 	if Equal(at.value, kube.Get(at.path.Parent().Last().Git, "serviceAccount")) {
 		return Default
 	}
@@ -93,7 +93,7 @@ func isTokenVolume(at site) bool {
 
 // pullPolicy depends on the image's tag when the container was first stored, and stays when the tag changes.
 func pullPolicy(imageField string) defaultRule {
-	return func(at site) Trivia {
+	return func(at site) Nature {
 		name, _, digested := strings.Cut(kube.String(at.parent, imageField), "@")
 		_, tag, tagged := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
 		expected := "IfNotPresent"
@@ -106,6 +106,6 @@ func pullPolicy(imageField string) defaultRule {
 		case "Always", "IfNotPresent":
 			return FormerDefault
 		}
-		return Substantive
+		return RealChange
 	}
 }

@@ -72,7 +72,7 @@ var workloadDefaults = defaultsByType{
 }
 
 func byDirection(up, down defaultRule) defaultRule {
-	return func(at site) Trivia {
+	return func(at site) Nature {
 		if at.path.Parent().Last().Name == "scaleUp" {
 			return up(at)
 		}

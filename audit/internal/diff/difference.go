@@ -24,16 +24,16 @@ const (
 	Repeated
 )
 
-// Trivia says why a difference may mean nothing.
-type Trivia int
+// Nature tells a real change from one that may mean nothing.
+type Nature int
 
 const (
-	// Substantive is a difference in meaning.
-	Substantive Trivia = iota
+	// RealChange is a difference in meaning.
+	RealChange Nature = iota
 	// Default is the value that the server gives an absent field.
 	Default
-	// Assigned is a value that the cluster picks, unless someone sets it.
-	Assigned
+	// Allocated is a value that the cluster picks, unless someone sets it.
+	Allocated
 	// FormerDefault was the default for an earlier state of the object, if it had one.
 	FormerDefault
 	// Empty is an empty or zero value against an absent one.
@@ -48,13 +48,13 @@ const (
 type Difference struct {
 	Path   Path
 	Kind   Kind
-	Trivia Trivia
+	Nature Nature
 }
 
 // Whole is the difference of an object that only one side has.
 func Whole(git, live kube.Content) Difference {
 	if live == nil {
-		return Difference{Path: Path{{Git: git, SpeltInGit: true}}, Kind: OnlyGit}
+		return Difference{Path: Path{{Git: git, SetInGit: true}}, Kind: OnlyGit}
 	}
 	return Difference{Path: Path{{Live: live}}, Kind: OnlyLive}
 }
@@ -102,7 +102,7 @@ func (d Difference) agrees(object kube.Content, value any) bool {
 	switch {
 	case d.IsWhole():
 		return (other == nil) == (value == nil)
-	case d.Trivia == Empty || d.Trivia == Spelling:
+	case d.Nature == Empty || d.Nature == Spelling:
 		return Equal(other, value)
 	}
 	return same(d.Path, other, value, d.Kind == Reordered)
@@ -115,7 +115,7 @@ func same(at Path, written, stored any, inOrder bool) bool {
 	}
 	c := comparison{path: slices.Clone(at), firstOnly: true, inOrder: inOrder}
 	last := &c.path[len(at)-1]
-	last.Git, last.Live, last.SpeltInGit = written, stored, written != nil
+	last.Git, last.Live, last.SetInGit = written, stored, written != nil
 	c.node(nil)
 	return len(c.found) == 0
 }

@@ -19,9 +19,9 @@ type Step struct {
 	// Keys are the item's fields that identify it. With none it is known by its value or its place.
 	Keys      []string
 	Git, Live any
-	// SpeltInGit says that Git has the node, if only as null or an empty value.
-	SpeltInGit bool
-	Schema     *Schema
+	// SetInGit says that Git has the node, if only as null or an empty value.
+	SetInGit bool
+	Schema   *Schema
 }
 
 // Value is live's, or else Git's.

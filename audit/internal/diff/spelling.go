@@ -15,10 +15,10 @@ const bytesType = "bytes"
 var quantityWords = []string{"resources", "limits", "requests", "cpu", "memory", "storage", "size"}
 
 // spelling tells whether the two scalars at the end of the path are one value.
-func spelling(at Path) Trivia {
+func spelling(at Path) Nature {
 	step := at.Last()
 	if isMap(step.Git) || isMap(step.Live) || isList(step.Git) || isList(step.Live) {
-		return Substantive
+		return RealChange
 	}
 	git, live := fmt.Sprint(step.Git), fmt.Sprint(step.Live)
 	var equal bool
@@ -38,7 +38,7 @@ func spelling(at Path) Trivia {
 	if equal {
 		return Spelling
 	}
-	return Substantive
+	return RealChange
 }
 
 func hasUnit(text string) bool { return text != "" && unicode.IsLetter(rune(text[len(text)-1])) }

@@ -32,7 +32,7 @@ func (d *Difference) assumeWithoutManagers() {
 				d.Covers = append(d.Covers, argocd.Cover{Rule: rule, Entry: strings.Join(rule.Managers, " or "), ByManager: true})
 			}
 		}
-	case r.Says() == argocd.OutOfSync && r.Role == Compared && d.Kind == diff.OnlyLive && d.Trivia == diff.Substantive && r.View.AppliesServerSide():
+	case r.Says() == argocd.OutOfSync && r.Role == Compared && d.Kind == diff.OnlyLive && d.Nature == diff.RealChange && r.View.AppliesServerSide():
 		// What Git has dropped since the latest sync is still Argo CD's own, so the next one removes it.
 		if d.LiveWasInGit() && !d.Arrived() {
 			d.Visibility = argocd.Seen

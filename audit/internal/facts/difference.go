@@ -78,7 +78,7 @@ func (d *Difference) examineWhole() {
 }
 
 func (d *Difference) findOwners() {
-	if d.Trivia == diff.Default {
+	if d.Nature == diff.Default {
 		return
 	}
 	var latest *diff.Manager

@@ -49,8 +49,8 @@ func (d *Difference) noise() *Noise {
 		return d.objectNoise()
 	case d.Path.Under("status"):
 		return status
-	case d.Trivia != diff.Substantive:
-		return d.triviaNoise()
+	case d.Nature != diff.RealChange:
+		return d.natureNoise()
 	case d.Resource.View != nil && d.Resource.View.IgnoresAggregatedRules(d.Path) && d.Kind != diff.OnlyLive:
 		return aggregatedRules
 	case d.isTrackingMark():
@@ -63,10 +63,10 @@ func (d *Difference) noise() *Noise {
 	return nil
 }
 
-func (d *Difference) triviaNoise() *Noise {
+func (d *Difference) natureNoise() *Noise {
 	r := d.Resource
-	switch d.Trivia {
-	case diff.Assigned:
+	switch d.Nature {
+	case diff.Allocated:
 		if !d.ByPerson() {
 			return allocated
 		}
@@ -80,10 +80,10 @@ func (d *Difference) triviaNoise() *Noise {
 		return otherSpelling
 	case diff.Order:
 		return otherOrder
-	case diff.Default, diff.Substantive:
+	case diff.Default, diff.RealChange:
 		return serverDefault
 	}
-	d.Trivia = diff.Substantive
+	d.Nature = diff.RealChange
 	return nil
 }
 

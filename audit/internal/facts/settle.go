@@ -30,19 +30,19 @@ func (r *Resource) settle() {
 	if show(func(d *Difference) bool { return d.Visibility == argocd.Seen }) || r.Incomplete || r.App.Render == nil || !r.App.HasFreshVerdict() {
 		return
 	}
-	for _, trivia := range []diff.Trivia{diff.Substantive, diff.Order, diff.Default, diff.Assigned, diff.Spelling, diff.Empty} {
-		if show(func(d *Difference) bool { return d.Visibility == argocd.Perhaps && d.Trivia == trivia }) {
+	for _, nature := range []diff.Nature{diff.RealChange, diff.Order, diff.Default, diff.Allocated, diff.Spelling, diff.Empty} {
+		if show(func(d *Difference) bool { return d.Visibility == argocd.Perhaps && d.Nature == nature }) {
 			return
 		}
 	}
 	// Argo CD's own defaulting rewrites such a list through Go types, and older ones leave marks that the server does not.
 	show(func(d *Difference) bool {
-		return r.View != nil && r.View.Mode == argocd.ServerSideApply && d.Trivia == diff.Default && d.Path.UpTo(gitAppliesWhole) != nil
+		return r.View != nil && r.View.Mode == argocd.ServerSideApply && d.Nature == diff.Default && d.Path.UpTo(gitAppliesWhole) != nil
 	})
 }
 
 func gitAppliesWhole(step diff.Step) bool {
-	return step.SpeltInGit && step.IsList() && step.AppliedWhole()
+	return step.SetInGit && step.IsList() && step.AppliedWhole()
 }
 
 // settleSynced takes Argo CD's word that it does not see an addition which it has had time to see.
