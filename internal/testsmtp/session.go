@@ -3,6 +3,7 @@ package testsmtp
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -25,12 +26,18 @@ func (s *session) AuthMechanisms() []string {
 	if s.server.options.Anonymous {
 		return nil
 	}
+	if s.server.options.AcceptToken != nil {
+		return []string{sasl.Login, "XOAUTH2"}
+	}
 	return []string{cmp.Or(s.server.options.Mechanism, sasl.Plain)}
 }
 
 func (s *session) Auth(mechanism string) (sasl.Server, error) {
-	if mechanism == sasl.Login {
+	switch mechanism {
+	case sasl.Login:
 		return &login{check: s.check}, nil
+	case "XOAUTH2":
+		return xoauth2{s}, nil
 	}
 	return sasl.NewPlainServer(func(_, user, password string) error { return s.check(user, password) }), nil
 }
@@ -96,4 +103,20 @@ func (l *login) Next(response []byte) (challenge []byte, done bool, err error) {
 	default:
 		return nil, true, l.check(l.user, string(response))
 	}
+}
+
+// xoauth2 is the mechanism in which Microsoft 365 and Gmail take a token.
+type xoauth2 struct{ *session }
+
+func (x xoauth2) Next(response []byte) (challenge []byte, done bool, err error) {
+	rest, started := strings.CutPrefix(string(response), "user="+Username+"\x01auth=Bearer ")
+	token, ended := strings.CutSuffix(rest, "\x01\x01")
+	if err := x.refuse("AUTH", token); err != nil {
+		return nil, true, err
+	}
+	if !started || !ended || !x.server.options.AcceptToken(token) {
+		return nil, true, smtp.ErrAuthFailed
+	}
+	x.user = Username
+	return nil, true, nil
 }

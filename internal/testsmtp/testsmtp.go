@@ -31,6 +31,8 @@ type Options struct {
 	Anonymous bool
 	// Mechanism is PLAIN or LOGIN; the first by default.
 	Mechanism string
+	// AcceptToken, where set, adds XOAUTH2 and judges its tokens.
+	AcceptToken func(token string) bool
 	// Refuse, where set, may answer a command with an error, such as a Reply. The commands are AUTH, whose argument is
 	// the password, MAIL, RCPT and DATA.
 	Refuse func(command, argument string) error

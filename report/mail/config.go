@@ -65,6 +65,8 @@ type SMTP struct {
 	// PasswordFile holds the password. Without it, the variable that PasswordEnv names does: DRIFTAUDIT_SMTP_PASSWORD by default.
 	PasswordFile string `json:"passwordFile,omitempty"`
 	PasswordEnv  string `json:"passwordEnv,omitempty"`
+	// OAuth takes the place of the password.
+	OAuth OAuth `json:"oauth,omitzero"`
 	// AllowPlaintextAuth lets the password be sent with NoTLS.
 	AllowPlaintextAuth bool `json:"allowPlaintextAuth,omitempty"`
 	// Attempts bounds the tries for one mail when the refusal is temporary. It defaults to 4.

@@ -24,9 +24,10 @@ const (
 
 // server is the mail server, for the length of one job.
 type server struct {
-	config   SMTP
-	log      *slog.Logger
-	password string
+	config SMTP
+	log    *slog.Logger
+	// password is the access token where OAuth is used.
+	password, clientSecret string
 	// unusable is why no session could be opened. The other routes need not wait to learn the same.
 	unusable error
 }
@@ -123,5 +124,5 @@ func temporary(err error) bool {
 		// That is how crypto/tls tells of an alert, such as for a certificate or a version.
 		return network.Op != "remote error"
 	}
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return errors.Is(err, errTokenServiceBusy) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

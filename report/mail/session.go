@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -34,7 +35,7 @@ func (s *server) session(ctx context.Context, use func(*smtp.Client) error) erro
 	if err != nil {
 		return err
 	}
-	if s.password, err = s.readPassword(); err != nil {
+	if s.password, err = s.readPassword(ctx); err != nil {
 		return err
 	}
 	conn, err := (&net.Dialer{Timeout: openTimeout}).DialContext(ctx, "tcp", s.address())
@@ -95,6 +96,10 @@ func (s *server) logIn(client *smtp.Client) error {
 	// Servers often offer challenges that they cannot check against their stored passwords, so those come last.
 	var auth smtp.Auth
 	switch {
+	case s.config.usesOAuth() && !slices.Contains(offered, "XOAUTH2"):
+		return fmt.Errorf("it does not offer XOAUTH2, which mail.smtp.oauth needs (it has: %s)", cmp.Or(offer, "none"))
+	case s.config.usesOAuth():
+		auth = smtp.XOAuth2Auth(user, s.password)
 	case slices.Contains(offered, "PLAIN"):
 		auth = smtp.PlainAuth("", user, s.password, s.config.Host, plaintext)
 	case slices.Contains(offered, "LOGIN"):
@@ -129,25 +134,32 @@ func (s *server) tlsConfig() (*tls.Config, error) {
 	return config, nil
 }
 
-func (s *server) readPassword() (string, error) {
-	if s.config.Username == "" {
+func (s *server) readPassword(ctx context.Context) (string, error) {
+	switch {
+	case s.config.Username == "":
 		return "", nil
+	case s.config.usesOAuth():
+		return s.accessToken(ctx)
 	}
-	variable := cmp.Or(s.config.PasswordEnv, defaultPasswordEnv)
-	// A variable's name is not quoted, in case the password was written in its place.
-	password, source := os.Getenv(variable), "the variable that mail.smtp.passwordEnv names ("+defaultPasswordEnv+" by default)"
-	if s.config.PasswordFile != "" {
-		content, err := textfile.ReadFile(s.config.PasswordFile)
+	return readSecret("password", "mail.smtp.password", s.config.PasswordFile, s.config.PasswordEnv, defaultPasswordEnv)
+}
+
+// readSecret reads what the settings key+"File" and key+"Env" name.
+func readSecret(what, key, file, variable, defaultVariable string) (string, error) {
+	// A variable's name is not quoted, in case the secret was written in its place.
+	secret, source := os.Getenv(cmp.Or(variable, defaultVariable)), "the variable that "+key+"Env names ("+defaultVariable+" by default)"
+	if file != "" {
+		content, err := textfile.ReadFile(file)
 		if err != nil {
-			return "", fmt.Errorf("mail.smtp.passwordFile: %w", err)
+			return "", fmt.Errorf("%sFile: %w", key, err)
 		}
-		password, source = string(content), s.config.PasswordFile
+		secret, source = string(content), file
 	}
 	// Editors and echo end a file with a line break, and a Secret made from that file keeps it.
-	if password = strings.TrimRight(password, "\r\n"); password == "" {
-		return "", fmt.Errorf("there is no password in %s", source)
+	if secret = strings.TrimRight(secret, "\r\n"); secret == "" {
+		return "", fmt.Errorf("there is no %s in %s", what, source)
 	}
-	return password, nil
+	return secret, nil
 }
 
 // explain words an error for the user. It keeps no link to the original, in which a server may have echoed the password.
@@ -162,9 +174,13 @@ func (s *server) explain(err error) error {
 	if s.password != "" {
 		encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 		quoted := strconv.Quote(s.password)
-		for _, form := range []string{encode("\x00" + s.config.Username + "\x00" + s.password), encode(s.password), quoted[1 : len(quoted)-1], s.password} {
+		plain, xoauth2 := "\x00"+s.config.Username+"\x00"+s.password, "user="+s.config.Username+"\x01auth=Bearer "+s.password+"\x01\x01"
+		for _, form := range []string{encode(plain), encode(xoauth2), encode(s.password), quoted[1 : len(quoted)-1], s.password} {
 			text = strings.ReplaceAll(text, form, "[password]")
 		}
+	}
+	if s.clientSecret != "" {
+		text = strings.NewReplacer(s.clientSecret, "[secret]", url.QueryEscape(s.clientSecret), "[secret]").Replace(text)
 	}
 	return fmt.Errorf("mail server %s: %s", s.address(), present.Line(strings.ReplaceAll(text, "\n", "; ")))
 }

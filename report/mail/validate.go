@@ -120,5 +120,5 @@ func (s SMTP) validate() error {
 	case s.Username != "" && mode == NoTLS && !s.AllowPlaintextAuth:
 		return errors.New("mail.smtp would send the password without TLS: use TLS, or set allowPlaintextAuth")
 	}
-	return nil
+	return s.validateOAuth()
 }
