@@ -16,6 +16,9 @@ func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, er
 		Kubeconfig: a.Kubeconfig, Context: a.Context, ArgoCDNamespace: a.ArgoCDNamespace,
 		ClusterContexts: a.ClusterContexts, AllowedExecCommands: a.AllowedExecCommands,
 	}
+	for _, cluster := range a.CloudClusters {
+		options.CloudClusters = append(options.CloudClusters, snapshot.CloudCluster(cluster))
+	}
 	if len(a.Snapshots) > 0 {
 		source, err := snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
 		if errors.Is(err, fs.ErrNotExist) {

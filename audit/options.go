@@ -46,6 +46,8 @@ type Access struct {
 	ClusterContexts map[string]string
 	// AllowedExecCommands are the commands that a cluster Secret's exec provider may run.
 	AllowedExecCommands []string
+	// CloudClusters are those to which our own cloud identity's token may be sent at a cluster Secret's word.
+	CloudClusters []CloudCluster
 }
 
 // Shard is one part of a fleet: the Applications whose ID hashes to Index, of Count. The zero value is all of it.

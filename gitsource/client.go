@@ -66,6 +66,8 @@ func accessConfig(options Options, log *slog.Logger) (access.Config, error) {
 		TLSCertificates: options.TLSCertificates,
 		Timeout:         cmp.Or(options.FetchTimeout, defaultFetchTimeout),
 		Log:             log,
+
+		WorkloadIdentityURLs: options.WorkloadIdentityURLs,
 	}
 	for i, mapping := range options.RepoMap {
 		if mapping.Prefix == "" || mapping.Target == "" {

@@ -19,6 +19,9 @@ type Options struct {
 	RepoMap []Mapping
 	// Credentials are matched as Argo CD matches them. Among equals the first wins.
 	Credentials []Credential
+	// WorkloadIdentityURLs are the prefixes of the URLs for which a Credential's useAzureWorkloadIdentity is heeded.
+	// The token is this process's own, so whoever writes a Credential must not choose where it goes.
+	WorkloadIdentityURLs []string
 	// KnownHosts holds SSH host keys, as in a known_hosts file.
 	KnownHosts string
 	// TLSCertificates holds PEM certificates to trust, by host name.

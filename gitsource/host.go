@@ -93,6 +93,7 @@ func (h *host) download(query job.Query) (*artifact.Artifact, error) {
 		Name:            query.Path,
 		Version:         query.Root.Revision,
 		PassCredentials: query.PassCredentials,
+		Dependency:      true,
 	})
 }
 

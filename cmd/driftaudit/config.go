@@ -27,6 +27,7 @@ type config struct {
 	KubeVersion         string            `json:"kubeVersion,omitempty"`
 	ClusterContexts     map[string]string `json:"clusterContexts,omitempty"`
 	AllowedExecCommands []string          `json:"allowedExecCommands,omitempty"`
+	CloudIdentity       cloudIdentity     `json:"cloudIdentity,omitzero"`
 	MaskKeyFile         string            `json:"maskKeyFile,omitempty"`
 	Timeout             duration          `json:"timeout,omitempty"`
 
@@ -63,6 +64,12 @@ type config struct {
 	runOnStart bool
 }
 
+// cloudIdentity says where the token of our own workload identity may go.
+type cloudIdentity struct {
+	Clusters     []audit.CloudCluster `json:"clusters,omitempty"`
+	Repositories []string             `json:"repositories,omitempty"`
+}
+
 type limits struct {
 	FetchTimeout  duration `json:"fetchTimeout,omitempty"`
 	RenderTimeout duration `json:"renderTimeout,omitempty"`
@@ -97,7 +104,7 @@ func (c *config) anchor(dir string) {
 	}
 	paths := []*string{
 		&c.Kubeconfig, &c.MaskKeyFile, &c.CacheDir, &c.KnownHostsFile, &c.Out, &c.Baseline, &c.Waivers, &c.Shards.Parts,
-		&c.Archive.Location, &c.Archive.SigningKeyFile, &c.Mail.SMTP.CAFile, &c.Mail.SMTP.PasswordFile,
+		&c.Archive.Location, &c.Archive.SigningKeyFile, &c.Mail.SMTP.CAFile, &c.Mail.SMTP.PasswordFile, &c.Mail.SMTP.OAuth.ClientSecretFile,
 	}
 	for i := range c.Snapshots {
 		paths = append(paths, &c.Snapshots[i])

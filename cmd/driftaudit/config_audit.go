@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ func (c *config) auditOptions(term *terminal) (audit.Options, error) {
 		Access: audit.Access{
 			Snapshots: c.Snapshots, Stdin: term.stdin, Kubeconfig: c.Kubeconfig, Context: c.Context,
 			ArgoCDNamespace: c.ArgoCDNamespace, ClusterContexts: c.ClusterContexts, AllowedExecCommands: c.AllowedExecCommands,
+			CloudClusters: c.CloudIdentity.Clusters,
 		},
 		Git: git, NoGit: c.NoGit, ArgoCDVersion: c.ArgoCDVersion, KubeVersion: c.KubeVersion, MaskKey: maskKey,
 		Policy: c.Policy, WhatIf: c.whatIf, ToolVersion: toolVersion(), Log: term.log,
@@ -86,7 +88,7 @@ func (c *config) gitOptions() (gitsource.Options, error) {
 	options := gitsource.Options{
 		CacheDir: c.CacheDir, WorkerCommand: worker, TLSCertificates: map[string]string{},
 		FetchTimeout: time.Duration(c.Limits.FetchTimeout), RenderTimeout: time.Duration(c.Limits.RenderTimeout),
-		RenderMemory: int64(c.Limits.RenderMemory),
+		RenderMemory: int64(c.Limits.RenderMemory), WorkloadIdentityURLs: slices.Clone(c.CloudIdentity.Repositories),
 	}
 	for _, mapping := range c.RepoMap {
 		prefix, target, _ := strings.Cut(mapping, "=")
@@ -99,6 +101,9 @@ func (c *config) gitOptions() (gitsource.Options, error) {
 		credential, err := repo.credential()
 		options.Credentials = append(options.Credentials, credential)
 		problems = append(problems, about(fmt.Sprintf("repositories[%d]", i), err))
+		if repo.UseAzureWorkloadIdentity {
+			options.WorkloadIdentityURLs = append(options.WorkloadIdentityURLs, repo.URL)
+		}
 	}
 	if c.KnownHostsFile != "" {
 		hosts, err := textfile.ReadFile(c.KnownHostsFile)

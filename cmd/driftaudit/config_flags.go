@@ -58,6 +58,7 @@ func (c *config) deliveryFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.TimeZone, "time-zone", c.TimeZone, "`ZONE` of --schedule, such as Europe/Berlin; UTC by default")
 	f.StringVar(&c.image, "image", c.image, "record `NAME` in the archive as the container image that ran")
 	f.StringVar(&c.Mail.SMTP.PasswordFile, "smtp-password-file", c.Mail.SMTP.PasswordFile, "`FILE` with the mail server's password")
+	f.StringVar(&c.Mail.SMTP.OAuth.ClientSecretFile, "smtp-client-secret-file", c.Mail.SMTP.OAuth.ClientSecretFile, "`FILE` with the client secret of mail.smtp.oauth")
 	f.BoolVar(&c.mailDryRun, "mail-dry-run", c.mailDryRun, "write each mail into --out as an .eml file, and send none")
 	f.StringVar(&c.Pushgateway.URL, "pushgateway", c.Pushgateway.URL, "push metrics to the Prometheus Pushgateway at `URL`")
 }

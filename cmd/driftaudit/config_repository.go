@@ -37,12 +37,20 @@ type repository struct {
 	Insecure                   bool      `json:"insecure,omitempty"`
 	EnableOCI                  bool      `json:"enableOCI,omitempty"`
 	InsecureOCIForceHTTP       bool      `json:"insecureOCIForceHttp,omitempty"`
+
+	GCPServiceAccountKey     secretRef `json:"gcpServiceAccountKey,omitzero"`
+	UseAzureWorkloadIdentity bool      `json:"useAzureWorkloadIdentity,omitempty"`
+	AzureTenantID            string    `json:"azureServicePrincipalTenantID,omitempty"`
+	AzureClientID            string    `json:"azureServicePrincipalClientID,omitempty"`
+	AzureClientSecret        secretRef `json:"azureServicePrincipalClientSecret,omitzero"`
+	AzureAuthority           string    `json:"azureActiveDirectoryEndpoint,omitempty"`
 }
 
 func (r *repository) secrets() map[string]*secretRef {
 	return map[string]*secretRef{
 		"password": &r.Password, "bearerToken": &r.BearerToken, "sshPrivateKey": &r.SSHPrivateKey,
 		"githubAppPrivateKey": &r.GitHubAppPrivateKey, "tlsClientCertData": &r.TLSClientCertData, "tlsClientCertKey": &r.TLSClientCertKey,
+		"gcpServiceAccountKey": &r.GCPServiceAccountKey, "azureServicePrincipalClientSecret": &r.AzureClientSecret,
 	}
 }
 
@@ -58,8 +66,11 @@ func (r *repository) credential() (gitsource.Credential, error) {
 		"url": r.URL, "type": r.Type, "name": r.Name, "project": r.Project, "username": r.Username,
 		"githubAppID": r.GitHubAppID, "githubAppInstallationID": r.GitHubAppInstallationID,
 		"githubAppEnterpriseBaseUrl": r.GitHubAppEnterpriseBaseURL, "proxy": r.Proxy, "noProxy": r.NoProxy,
+		"azureServicePrincipalTenantID": r.AzureTenantID, "azureServicePrincipalClientID": r.AzureClientID, "azureActiveDirectoryEndpoint": r.AzureAuthority,
 	}
-	for key, on := range map[string]bool{"insecure": r.Insecure, "enableOCI": r.EnableOCI, "insecureOCIForceHttp": r.InsecureOCIForceHTTP} {
+	for key, on := range map[string]bool{
+		"insecure": r.Insecure, "enableOCI": r.EnableOCI, "insecureOCIForceHttp": r.InsecureOCIForceHTTP, "useAzureWorkloadIdentity": r.UseAzureWorkloadIdentity,
+	} {
 		if on {
 			data[key] = "true"
 		}

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -55,6 +56,7 @@ func fromKubeconfig(path, context string) (credentials, error) {
 		return credentials{}, fmt.Errorf("cannot use the kubeconfig: %s", describe(err))
 	}
 	c.namespace, _, _ = loader.Namespace() // It is only a guess at Argo CD's.
+	c.useBuiltInLogin()
 	return c, nil
 }
 
@@ -72,10 +74,10 @@ type clusterConfig struct {
 		KeyData    []byte `json:"keyData"`
 		CAData     []byte `json:"caData"`
 	} `json:"tlsClientConfig"`
-	AWS                *struct{}     `json:"awsAuthConfig"`
-	Exec               *execProvider `json:"execProviderConfig"`
-	ProxyURL           string        `json:"proxyUrl"`
-	DisableCompression bool          `json:"disableCompression"`
+	AWS                *awsAuthConfig `json:"awsAuthConfig"`
+	Exec               *execProvider  `json:"execProviderConfig"`
+	ProxyURL           string         `json:"proxyUrl"`
+	DisableCompression bool           `json:"disableCompression"`
 }
 
 type execProvider struct {
@@ -83,11 +85,14 @@ type execProvider struct {
 	Args       []string          `json:"args"`
 	Env        map[string]string `json:"env"`
 	APIVersion string            `json:"apiVersion"`
+	// With ProvideClusterInfo the command is told the server, its authority and Config.
+	ProvideClusterInfo bool            `json:"provideClusterInfo"`
+	Config             json.RawMessage `json:"config"`
 }
 
 const mapItInstead = "map the cluster to a kubeconfig context in clusterContexts"
 
-func fromSecret(secret *argoSecret, allowedCommands []string) (credentials, error) {
+func fromSecret(secret *argoSecret, options Options) (credentials, error) {
 	origin := "cluster Secret " + secret.key.Namespace + "/" + secret.key.Name
 	var given clusterConfig
 	if json.Unmarshal([]byte(cmp.Or(secret.data["config"], "{}")), &given) != nil {
@@ -100,13 +105,23 @@ func fromSecret(secret *argoSecret, allowedCommands []string) (credentials, erro
 			CertData: given.TLS.CertData, KeyData: given.TLS.KeyData, CAData: given.TLS.CAData,
 		},
 	}
+	login, isCloud := given.cloudLogin()
+	allowed, isAllowed := options.cloudCluster(config.Host)
+	allowIt := "allow " + config.Host + " in cloudIdentity.clusters"
 	switch {
+	case isCloud && isAllowed:
+		if err := allowed.logIn(config, &login, given.ProxyURL); err != nil {
+			return credentials{}, fmt.Errorf("the %s %w", origin, err)
+		}
+		return credentials{config: config, origin: cloudOrigin(login)}, nil
 	case given.AWS != nil:
-		return credentials{}, fmt.Errorf("the %s uses awsAuthConfig, which needs Argo CD's own AWS identity: %s", origin, mapItInstead)
+		return credentials{}, fmt.Errorf("the %s uses awsAuthConfig: to log in as our own AWS identity, %s; or %s", origin, allowIt, mapItInstead)
 	case given.Exec == nil:
 		config.Username, config.Password, config.BearerToken = given.Username, given.Password, given.BearerToken
-	case slices.Contains(allowedCommands, given.Exec.Command):
+	case slices.Contains(options.AllowedExecCommands, given.Exec.Command):
 		config.ExecProvider = given.Exec.config()
+	case isCloud:
+		return credentials{}, fmt.Errorf("the %s runs the command %q: to log in as our own cloud identity, %s; or %s", origin, given.Exec.Command, allowIt, mapItInstead)
 	default:
 		return credentials{}, fmt.Errorf("the %s runs the command %q: add it to allowedExecCommands, or %s", origin, given.Exec.Command, mapItInstead)
 	}
@@ -123,6 +138,10 @@ func fromSecret(secret *argoSecret, allowedCommands []string) (credentials, erro
 func (e *execProvider) config() *clientcmdapi.ExecConfig {
 	config := &clientcmdapi.ExecConfig{
 		Command: e.Command, Args: e.Args, APIVersion: e.APIVersion, InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+		ProvideClusterInfo: e.ProvideClusterInfo,
+	}
+	if len(e.Config) > 0 {
+		config.Config = &runtime.Unknown{Raw: e.Config, ContentType: runtime.ContentTypeJSON}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
 		config.Env = append(config.Env, clientcmdapi.ExecEnvVar{Name: name, Value: e.Env[name]})

@@ -105,7 +105,7 @@ func (s *liveSource) credentialsFor(e *entry) (credentials, error) {
 	case e.context != "":
 		return fromKubeconfig(s.options.Kubeconfig, e.context)
 	default:
-		return fromSecret(e.secret, s.options.AllowedExecCommands)
+		return fromSecret(e.secret, s.options)
 	}
 }
 

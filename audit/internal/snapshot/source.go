@@ -26,6 +26,8 @@ type Options struct {
 	ClusterContexts map[string]string
 	// AllowedExecCommands are the commands that a cluster Secret's exec provider may run.
 	AllowedExecCommands []string
+	// CloudClusters are the servers for which a cluster Secret may ask for our own cloud identity.
+	CloudClusters []CloudCluster
 }
 
 // Source is a live installation or a set of files. It is safe for concurrent use on different clusters.

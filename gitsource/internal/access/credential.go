@@ -44,10 +44,11 @@ func (c *Credential) flag(key string) bool {
 	return set
 }
 
-var secretKeys = []string{"password", "bearerToken", "sshPrivateKey", "tlsClientCertKey", "githubAppPrivateKey"}
+var secretKeys = []string{"password", "bearerToken", "sshPrivateKey", "tlsClientCertKey", "githubAppPrivateKey", googleKey, principalSecretKey}
 
 func (c *Credential) identifies() bool {
-	return c.data["username"] != "" || slices.ContainsFunc(secretKeys, func(key string) bool { return c.data[key] != "" })
+	return c.data["username"] != "" || c.flag(workloadIdentityKey) ||
+		slices.ContainsFunc(secretKeys, func(key string) bool { return c.data[key] != "" })
 }
 
 // isFor reports whether the credential may go to target. Argo CD's prefixes have no boundary, so that
@@ -120,6 +121,12 @@ func overlay(base, top *Credential) *Credential {
 			if value != "" {
 				data[key] = value
 			}
+		}
+	}
+	// Only the credential that holds a secret says to which service that goes.
+	if base.identifies() && !top.identifies() {
+		for _, key := range []string{"azureActiveDirectoryEndpoint", "githubAppEnterpriseBaseUrl"} {
+			data[key] = base.data[key]
 		}
 	}
 	return NewCredential(false, data)

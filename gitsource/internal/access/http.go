@@ -25,9 +25,9 @@ func (e *Endpoint) Client() *http.Client {
 	return &http.Client{Transport: roundTripper{endpoint: e, logIn: true}}
 }
 
-// RegistryClient is a Client that leaves logging in to the caller, who is told the user name and password.
-func (e *Endpoint) RegistryClient() (client *http.Client, username, password string) {
-	return &http.Client{Transport: roundTripper{endpoint: e}}, e.credential.data["username"], e.credential.data["password"]
+// RegistryClient is a Client that leaves logging in to the caller, who asks RegistryLogin.
+func (e *Endpoint) RegistryClient() *http.Client {
+	return &http.Client{Transport: roundTripper{endpoint: e}}
 }
 
 // PlainHTTP reports whether a registry is reached without TLS.
@@ -88,14 +88,16 @@ func (e *Endpoint) isHome(target *url.URL) bool {
 func (e *Endpoint) logIn(request *http.Request) error {
 	data := e.credential.data
 	switch {
-	case data["password"] != "":
-		request.SetBasicAuth(cmp.Or(data["username"], "x-access-token"), data["password"])
 	case data["bearerToken"] != "":
 		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(data["bearerToken"]))
+	case data["password"] != "":
+		request.SetBasicAuth(cmp.Or(data["username"], "x-access-token"), data["password"])
 	case data["githubAppPrivateKey"] != "":
 		token, err := e.appToken(request.Context())
 		request.SetBasicAuth("x-access-token", token)
 		return err
+	case data[googleKey] != "", e.credential.flag(workloadIdentityKey), data[principalSecretKey] != "":
+		return e.logInToCloud(request)
 	case data["username"] != "":
 		request.SetBasicAuth(data["username"], "")
 	}

@@ -27,6 +27,8 @@ type Config struct {
 	Credentials     []*Credential
 	KnownHosts      string
 	TLSCertificates map[string]string
+	// WorkloadIdentityURLs are the prefixes to which the token of our own workload identity may go.
+	WorkloadIdentityURLs []string
 	// Timeout bounds one fetch, with its retries.
 	Timeout time.Duration
 	Log     *slog.Logger
@@ -37,9 +39,10 @@ type Resolver struct {
 	config   Config
 	hostKeys func() (*knownhosts.HostKeyDB, error)
 
-	mutex      sync.Mutex
-	endpoints  map[request]*Endpoint
-	transports map[transportKey]*http.Transport
+	mutex       sync.Mutex
+	endpoints   map[request]*Endpoint
+	transports  map[transportKey]*http.Transport
+	cloudLogins map[string]cloudLogin
 }
 
 type request struct {
@@ -50,10 +53,11 @@ type request struct {
 // NewResolver touches no network.
 func NewResolver(config Config) *Resolver {
 	return &Resolver{
-		config:     config,
-		hostKeys:   sync.OnceValues(func() (*knownhosts.HostKeyDB, error) { return parseKnownHosts(config.KnownHosts) }),
-		endpoints:  map[request]*Endpoint{},
-		transports: map[transportKey]*http.Transport{},
+		config:      config,
+		hostKeys:    sync.OnceValues(func() (*knownhosts.HostKeyDB, error) { return parseKnownHosts(config.KnownHosts) }),
+		endpoints:   map[request]*Endpoint{},
+		transports:  map[transportKey]*http.Transport{},
+		cloudLogins: map[string]cloudLogin{},
 	}
 }
 
@@ -87,6 +91,18 @@ func (r *Resolver) Locate(project, address string, parent *Endpoint) (*Endpoint,
 	}
 	r.endpoints[key] = endpoint
 	return endpoint, nil
+}
+
+// LocateDependency finds a chart's dependency. As in Argo CD, a registry with no credential of its own takes the first
+// one for a path below it.
+func (r *Resolver) LocateDependency(project, address string) (*Endpoint, error) {
+	for _, c := range r.config.Credentials {
+		isRegistry, inProject := c.flag("enableOCI") || c.data["type"] == "oci", c.data["project"] == "" || c.data["project"] == project
+		if !c.template && isRegistry && inProject && strings.HasPrefix(c.url, Normalize(address)) {
+			return r.Locate(project, address, &Endpoint{credential: c})
+		}
+	}
+	return r.Locate(project, address, nil)
 }
 
 // Anonymous finds a file that a repository names by URL. Argo CD sends no stored credential for those.

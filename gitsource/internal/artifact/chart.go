@@ -22,6 +22,8 @@ type Chart struct {
 	// Pinned says that the version was there once, so that its absence is no fault of the source.
 	Pinned          bool
 	PassCredentials bool
+	// Dependency says that a chart or a kustomization asks for it, and no Application.
+	Dependency bool
 }
 
 // ChartVersion resolves a chart's version without downloading the chart.
@@ -72,6 +74,9 @@ func (s *Store) locate(chart Chart) (*access.Endpoint, error) {
 	address, err := s.resolver.Alias(chart.RepoURL)
 	if err != nil {
 		return nil, err
+	}
+	if chart.Dependency {
+		return s.resolver.LocateDependency(chart.Project, address)
 	}
 	return s.resolver.Locate(chart.Project, address, nil)
 }

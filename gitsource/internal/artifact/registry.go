@@ -46,15 +46,16 @@ func (s *Store) openRegistry(ctx context.Context, endpoint *access.Endpoint, nam
 		if reference.Validate() != nil {
 			return nil, fmt.Errorf("%s does not name a repository in an OCI registry", strings.TrimSuffix(endpoint.Name+"/"+name, "/"))
 		}
-		client, username, password := endpoint.RegistryClient()
+		logIn := func(ctx context.Context, host string) (credential auth.Credential, err error) {
+			if host == reference.Host() {
+				credential.Username, credential.Password, err = endpoint.RegistryLogin(ctx)
+			}
+			return credential, err
+		}
 		return &registryClient{endpoint: endpoint, key: key, Repository: &remote.Repository{
 			Reference: reference,
 			PlainHTTP: endpoint.PlainHTTP(),
-			Client: &auth.Client{
-				Client:     client,
-				Cache:      auth.NewCache(),
-				Credential: auth.StaticCredential(reference.Registry, auth.Credential{Username: username, Password: password}),
-			},
+			Client:    &auth.Client{Client: endpoint.RegistryClient(), Cache: auth.NewCache(), Credential: logIn},
 		}}, nil
 	})
 }
