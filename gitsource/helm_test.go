@@ -128,7 +128,7 @@ func TestHelmOutput(t *testing.T) {
 		"nulls in Helm 3":           {source: "{path: nulls, helm: {values: 'dropped: null'}}", argoCD: "3.4.0", fields: values("{kept: 1, empty: null}")},
 		"nulls in Helm 4":           {source: "{path: nulls, helm: {values: 'dropped: null'}}", fields: values("{kept: 1}")},
 		"a null with no default":    {source: "{path: nested-null, helm: {values: 'probe: {tcp: null}'}}", argoCD: "3.4.0", fields: values("probe: {http: 1, tcp: null}")},
-		"spaces before a separator": {source: "path: spaces", fields: is(`"text\n"`)},
+		"spaces before a separator": {source: "path: spaces", argoCD: "3.5.1", fields: is(`"text\n"`)},
 		"Kustomize comes first":     {source: "path: both", names: "kustomized"},
 		"no schema validation":      {source: "{path: schema, helm: {skipSchemaValidation: true}}", names: "web"},
 		"a missing value":           {source: "path: schema", fails: ". lacks key"},

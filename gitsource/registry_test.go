@@ -90,19 +90,22 @@ func TestRegistry(t *testing.T) {
 		return fmt.Sprintf("{repoURL: 'oci://%s/manifests', path: prod, targetRevision: %q}", r.host, revision)
 	}
 	runScenarios(t, client, map[string]scenario{
-		"a chart by version":    {source: chartAt("1.0.0"), fields: version("1.0.0")},
-		"a chart by range":      {source: chartAt("1.*"), fields: version("1.1.0+build.5")},
-		"a dependency":          {source: "path: .", fields: version("1.0.0")},
-		"a mapped registry":     {source: "{repoURL: registry.example.com/charts, chart: web, targetRevision: 2.0.0}", fields: version("2.0.0")},
-		"a chart as a source":   {source: "{repoURL: 'oci://" + r.host + "/charts/web', path: ., targetRevision: 2.0.0}", fields: version("2.0.0")},
-		"files by tag":          {source: filesAt("1.0.0"), names: "first"},
-		"files by digest":       {source: filesAt(first), names: "first"},
-		"files by range":        {source: filesAt("^1"), names: "second"},
-		"no such version":       {source: chartAt("3.0.0"), fails: "has no version 3.0.0"},
-		"no such tag":           {source: filesAt("gone"), fails: "no such tag or digest: gone"},
-		"two layers":            {source: filesAt("layers"), fails: "2 layers"},
-		"a link that leads out": {source: filesAt("link"), fails: "the link a.yaml leads outside"},
-		"a name that leads out": {source: filesAt("slip"), fails: "leads outside"},
+		"a chart by version":      {source: chartAt("1.0.0"), fields: version("1.0.0")},
+		"a chart by range":        {source: chartAt("1.*"), fields: version("1.1.0+build.5")},
+		"a dependency":            {source: "path: .", fields: version("1.0.0")},
+		"a mapped registry":       {source: "{repoURL: registry.example.com/charts, chart: web, targetRevision: 2.0.0}", fields: version("2.0.0")},
+		"a chart as a source":     {source: "{repoURL: 'oci://" + r.host + "/charts/web', path: ., targetRevision: 2.0.0}", fields: version("2.0.0")},
+		"chart is ignored":        {source: "{repoURL: 'oci://" + r.host + "/charts/web', chart: other, targetRevision: 2.0.0}", fields: version("2.0.0")},
+		"chart counts before 3.1": {source: "{repoURL: 'oci://" + r.host + "/charts', chart: web, targetRevision: 2.0.0}", argoCD: "3.0.6", fields: version("2.0.0")},
+		"only a ref":              {source: "[" + filesAt("1.0.0") + ", {repoURL: 'oci://" + r.host + "/charts/web', ref: v, targetRevision: 2.0.0}]", names: "first"},
+		"files by tag":            {source: filesAt("1.0.0"), names: "first"},
+		"files by digest":         {source: filesAt(first), names: "first"},
+		"files by range":          {source: filesAt("^1"), names: "second"},
+		"no such version":         {source: chartAt("3.0.0"), fails: "has no version 3.0.0"},
+		"no such tag":             {source: filesAt("gone"), fails: "no such tag or digest: gone"},
+		"two layers":              {source: filesAt("layers"), fails: "2 layers"},
+		"a link that leads out":   {source: filesAt("link"), fails: "the link a.yaml leads outside"},
+		"a name that leads out":   {source: filesAt("slip"), fails: "leads outside"},
 	})
 	pinned := request(t, filesAt("^1"))
 	pinned.Revisions = []string{first}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/renderer"
-	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // Render renders an Application's sources.
@@ -42,6 +41,7 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	request = request.normalized()
 	for i, source := range request.Sources {
 		if source.Plugin != nil || at(request.SourceTypes, i) == "Plugin" {
 			return nil, request.blame(i, renderer.NeedsPlugin(source))
@@ -54,7 +54,7 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 	renders := make([]sourceRender, len(sources))
 	for i, source := range request.Sources {
 		renders[i].source = sources[i]
-		if isGit(source) && source.Path == "" && (len(sources) > 1 || source.Ref != "") {
+		if request.rendersNothing(source) {
 			continue
 		}
 		host := &host{ctx: ctx, client: c, request: request, sources: sources, own: sources[i]}
@@ -66,8 +66,6 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 }
 
 func (r Request) job(index int) job.Job {
-	// What is no version, such as "latest", behaves as the newest.
-	argoCD, _ := argoversion.Parse(strings.TrimSpace(r.ArgoCDVersion))
 	work := job.Job{
 		Source:       r.Sources[index],
 		Name:         r.Name,
@@ -76,7 +74,7 @@ func (r Request) job(index int) job.Job {
 		Namespace:    r.Namespace,
 		KubeVersion:  r.KubeVersion,
 		APIVersions:  r.APIVersions,
-		ArgoCD:       argoCD,
+		ArgoCD:       r.argoCD(),
 		Settings:     map[string]string{},
 		ShiftClock:   r.Again,
 	}

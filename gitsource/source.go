@@ -141,7 +141,7 @@ func (c *Client) repository(project, url string, parent *access.Endpoint) (*acce
 func (c *Client) Heads(ctx context.Context, request Request) ([]Change, error) {
 	heads := make([]Change, len(request.Sources))
 	revisions := make([]string, len(request.Sources))
-	for i, source := range request.Sources {
+	for i, source := range request.normalized().Sources {
 		head, err := c.head(ctx, request, source)
 		if err != nil {
 			return nil, presentable(ctx, request.blame(i, err))
@@ -174,6 +174,7 @@ func (c *Client) head(ctx context.Context, request Request, source spec.Source) 
 // Probe tries a source's repository and credentials without fetching it.
 func (c *Client) Probe(ctx context.Context, project string, source spec.Source) error {
 	if !isGit(source) {
+		source = Request{Sources: []spec.Source{source}}.normalized().Sources[0]
 		_, err := c.head(ctx, Request{Project: project}, source)
 		return presentable(ctx, err)
 	}

@@ -88,6 +88,8 @@ type Directory struct {
 	Include string  `json:"include,omitempty"`
 	Exclude string  `json:"exclude,omitempty"`
 	Jsonnet Jsonnet `json:"jsonnet,omitzero"`
+	// DisableExtensionFilter leaves it to Include and Exclude alone which files are read.
+	DisableExtensionFilter bool `json:"disableExtensionFilter,omitempty"`
 }
 
 // Jsonnet holds the arguments of a directory's Jsonnet files.

@@ -44,6 +44,9 @@ func (b *Behaviour) alsoIn(releases ...Version) *Behaviour {
 // In reports whether a release has the behaviour.
 func (b *Behaviour) In(v Version) bool { return v.Has(b.since...) || slices.Contains(b.only, v) }
 
+// SurelyIn is In, but false for a version that is not known. It is for refusals, which are better missed than made up.
+func (b *Behaviour) SurelyIn(v Version) bool { return v.Known() && b.In(v) }
+
 // Releases names the first releases with the behaviour, such as "3.3.13, 3.4.5 and 3.5.0".
 func (b *Behaviour) Releases() string {
 	names := make([]string, len(b.since))

@@ -16,6 +16,7 @@ func page() string {
 	page.WriteString("# Versions of Argo CD\n\n<!-- Generated from internal/argoversion by `make generate`. -->\n\n" +
 		"driftaudit renders and judges as the installed version does. It reads the version from the application controller's\n" +
 		"image; `--argocd-version` overrides that. Where several releases are named, each is the first on its line.\n")
+	fmt.Fprintf(&page, "\nIt knows %s to %s. Any other version is judged as the nearest of those, with a warning in the report and in `doctor`.\n", oldest(), Newest())
 	for _, area := range []Area{Setup, Rendering, Comparing, Syncing} {
 		fmt.Fprintf(&page, "\n## %s\n\n| From | Behaviour |\n|---|---|\n", area)
 		behaviours := slices.DeleteFunc(slices.Clone(all), func(b *Behaviour) bool { return b.Area != area })
@@ -28,7 +29,7 @@ func page() string {
 			fmt.Fprintf(&page, "| %s | %s |\n", releases, behaviour.Text)
 		}
 	}
-	page.WriteString("\n## Bundled tools\n\n[Rendering](rendering.md#by-version-of-argo-cd) says which releases stand in for these.\n\n| From | Helm | Kustomize |\n|---|---|---|\n")
+	page.WriteString("\n## Bundled tools\n\n[Rendering](rendering.md#by-version-of-argo-cd) says which releases stand in for these. Late patch\nreleases of an older line may bundle a newer Kustomize.\n\n| From | Helm | Kustomize |\n|---|---|---|\n")
 	for _, bundle := range bundles {
 		fmt.Fprintf(&page, "| %s | %s | %s |\n", bundle.since, bundle.Helm, bundle.Kustomize)
 	}

@@ -4,19 +4,30 @@ package argoversion
 var (
 	AnnotationTrackingByDefault = define(Setup, "Objects are tracked by annotation, not by label, unless `application.resourceTrackingMethod` says otherwise.", Version{3, 0, 0})
 	AllStatusIgnoredByDefault   = define(Setup, "The `status` of every kind is ignored, not only that of CRDs, unless `ignoreResourceStatusField` says otherwise.", Version{3, 0, 0})
+	NoRepositoriesInConfigMap   = define(Setup, "`repositories` and `repository.credentials` in argocd-cm are no longer read.", Version{3, 0, 0})
+	ClusterResourcesByName      = define(Setup, "A project's lists of cluster resources can also name objects.", Version{3, 3, 0})
+	InClusterSurvivesRename     = define(Setup, "The destination `in-cluster` still means Argo CD's own cluster after a cluster Secret has renamed it.", Version{3, 3, 0})
 )
 
 // How it renders.
 var (
-	ShortRevision8Variable = define(Rendering, "`$ARGOCD_APP_REVISION_SHORT_8` is set.", Version{2, 14, 0})
-	ProjectNameVariable    = define(Rendering, "`$ARGOCD_APP_PROJECT_NAME` is set.", Version{3, 0, 0})
-	SkipMarker             = define(Rendering, "A file that holds `+argocd:skip-file-rendering` is skipped.", Version{3, 1, 0})
-	GlobalBuildOptions     = define(Rendering, "`kustomize.buildOptions` also applies to a source with `kustomize.version`, in place of `kustomize.buildOptions.VERSION`.", Version{3, 2, 0})
-	ChartsOwnNamespace     = define(Rendering, "Kustomize passes its namespace to `helmCharts`, and no longer sets it on their output.", Version{3, 3, 0})
-	KubeVersionAsGiven     = define(Rendering, "Helm no longer fills in a missing patch number of the Kubernetes version.", Version{3, 3, 0})
-	ClusterPatchVersion    = define(Rendering, "Helm is told the cluster's patch version.", Version{3, 3, 3})
-	ValueFileGlobs         = define(Rendering, "`valueFiles` may hold globs.", Version{3, 4, 0})
-	Helm4                  = define(Rendering, "Helm 4 renders in place of Helm 3. They treat null values differently.", Version{3, 5, 0})
+	ShortRevision8Variable      = define(Rendering, "`$ARGOCD_APP_REVISION_SHORT_8` is set.", Version{2, 14, 0})
+	ProjectNameVariable         = define(Rendering, "`$ARGOCD_APP_PROJECT_NAME` is set.", Version{3, 0, 0})
+	SubchartNulls               = define(Rendering, "A null in the values removes a subchart's default.", Version{3, 0, 0})
+	OCISources                  = define(Rendering, "A `repoURL` that starts with `oci://` names the artifact itself, and `chart` is ignored.", Version{3, 1, 0})
+	SkipMarker                  = define(Rendering, "A file that holds `+argocd:skip-file-rendering` is skipped.", Version{3, 1, 0})
+	GlobalBuildOptions          = define(Rendering, "`kustomize.buildOptions` also applies to a source with `kustomize.version`, in place of `kustomize.buildOptions.VERSION`.", Version{3, 2, 0})
+	ChartsOwnNamespace          = define(Rendering, "Kustomize passes its namespace to `helmCharts`, and no longer sets it on their output.", Version{3, 3, 0})
+	KubeVersionAsGiven          = define(Rendering, "Helm no longer fills in a missing patch number of the Kubernetes version.", Version{3, 3, 0})
+	ClusterPatchVersion         = define(Rendering, "Helm is told the cluster's patch version.", Version{3, 3, 3})
+	ValueFileGlobs              = define(Rendering, "`valueFiles` may hold globs.", Version{3, 4, 0})
+	Helm4                       = define(Rendering, "Helm 4 renders in place of Helm 3. They treat null values differently.", Version{3, 5, 0})
+	EmptyBlocksDroppedInSources = define(Rendering, "An empty `helm`, `kustomize` or `directory` block no longer chooses the tool inside `sources`.", Version{3, 5, 2})
+	ExtensionFilterOptional     = define(Rendering, "`directory.disableExtensionFilter` lets files of any name be read.", Version{3, 6, 0})
+	ComponentsNeedKustomization = define(Rendering, "`ignoreMissingComponents` also drops a folder that has no kustomization file.", Version{3, 6, 0})
+	BlankLinesBeforeSeparator   = define(Rendering, "Helm keeps the white space before a `---`, which a block scalar may take in.", Version{3, 6, 0})
+	ReleaseNameIsLiteral        = define(Rendering, "`releaseName` must be a plain name, and is no longer a template.", Version{3, 4, 15}, Version{3, 5, 9}, Version{3, 6, 3})
+	ExternalSchemaRefused       = define(Rendering, "A chart whose `values.schema.json` refers to another file or URL does not render, unless `skipSchemaValidation` is set.", Version{3, 6, 5})
 )
 
 // How it compares.
@@ -25,6 +36,10 @@ var (
 	PreserveUnknownFieldsCompared     = define(Comparing, "A CRD's `spec.preserveUnknownFields` is compared.", Version{3, 0, 3})
 	RulesAfterDryRun                  = define(Comparing, "Server-side diff applies ignore rules after its dry run, not before.", Version{3, 2, 0})
 	ExistingTrackingIDCompared        = define(Comparing, "A wrong tracking ID shows as a difference even on an object that still has the instance label.", Version{3, 4, 6})
+	ServerSideApplyMeansDryRun        = define(Comparing, "`ServerSideApply=true` on an Application selects server-side diff. With `ServerSideDiff=false`, or on a resource alone, it selects the client-side diff. The structured-merge diff is gone.", Version{3, 6, 0})
+	IgnoreAnnotation                  = define(Comparing, "The annotation `argocd.argoproj.io/ignore-differences` on a resource in Git is an ignore rule. It takes `jsonPointers` only.", Version{3, 6, 0})
+	ResourceSelectors                 = define(Comparing, "Objects whose labels do not match `resource.selectors` are not watched.", Version{3, 6, 0})
+	SelectorsFilterTargets            = define(Comparing, "Objects in Git that do not match `resource.selectors` are left out, and no longer stay OutOfSync for ever.", Version{3, 6, 4})
 )
 
 // How it syncs.

@@ -64,7 +64,8 @@ func (w *walker) walk(folder string) error {
 }
 
 func (w *walker) selects(name string) bool {
-	return slices.Contains(extensions, path.Ext(name)) &&
+	anyExtension := w.options.DisableExtensionFilter && argoversion.ExtensionFilterOptional.In(w.job.ArgoCD)
+	return (anyExtension || slices.Contains(extensions, path.Ext(name))) &&
 		(w.options.Exclude == "" || !matches(w.options.Exclude, name)) &&
 		(w.options.Include == "" || matches(w.options.Include, name))
 }

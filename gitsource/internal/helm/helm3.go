@@ -12,18 +12,20 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // version3 is that of the library in go.mod, which should stay the last that Argo CD bundled: 3.19.5 drops more nulls.
 const version3 = "3.19.4"
 
-type helm3 struct{}
+type helm3 struct{ argoCD argoversion.Version }
 
 func (helm3) name() string { return "Helm " + version3 }
 
 func (helm3) parseValues(data []byte) (Values, error) { return chartutil.ReadValues(data) }
 
-func (helm3) load(files Chart) (loadedChart, error) {
+func (h helm3) load(files Chart) (loadedChart, error) {
 	buffered := make([]*loader.BufferedFile, len(files))
 	for i, file := range files {
 		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
@@ -33,7 +35,7 @@ func (helm3) load(files Chart) (loadedChart, error) {
 		return nil, err
 	}
 	sortSubcharts(loaded)
-	return chart3{loaded}, nil
+	return chart3{chart: loaded, keepsSubchartDefaults: !argoversion.SubchartNulls.In(h.argoCD)}, nil
 }
 
 func (helm3) split(templates map[string]string) ([]Document, error) {
@@ -48,7 +50,10 @@ func (helm3) split(templates map[string]string) ([]Document, error) {
 	return documents, err
 }
 
-type chart3 struct{ chart *oldchart.Chart }
+type chart3 struct {
+	chart                 *oldchart.Chart
+	keepsSubchartDefaults bool
+}
 
 func (c chart3) view() *chart.Chart {
 	old := c.chart
@@ -63,7 +68,7 @@ func (c chart3) view() *chart.Chart {
 		view.Lock = &chart.Lock{Dependencies: viewDependencies(old.Lock.Dependencies)}
 	}
 	for _, subchart := range old.Dependencies() {
-		view.AddDependency(chart3{subchart}.view())
+		view.AddDependency(chart3{chart: subchart}.view())
 	}
 	return view
 }
@@ -88,7 +93,28 @@ func (c chart3) coalesce(values Values) (Values, error) {
 	if err := chartutil.ProcessDependenciesWithMerge(c.chart, values); err != nil {
 		return nil, err
 	}
+	if c.keepsSubchartDefaults {
+		for _, subchart := range c.chart.Dependencies() {
+			given, _ := values[subchart.Name()].(Values)
+			inParent, _ := c.chart.Values[subchart.Name()].(Values)
+			spendNulls(given, inParent)
+		}
+	}
 	return chartutil.CoalesceValues(c.chart, values)
+}
+
+// spendNulls does as Helm 3.16: a null removes the parent chart's value and is then gone, so the subchart's default returns.
+func spendNulls(given, inParent Values) {
+	for key, value := range given {
+		other, known := inParent[key]
+		if value == nil && known {
+			delete(given, key)
+			delete(inParent, key)
+		} else if inner, isTable := value.(Values); isTable {
+			otherTable, _ := other.(Values)
+			spendNulls(inner, otherTable)
+		}
+	}
 }
 
 func (c chart3) render(templates engine.Engine, scope common.Values, r Release) (map[string]string, error) {
@@ -98,8 +124,8 @@ func (c chart3) render(templates engine.Engine, scope common.Values, r Release) 
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *kubeVersion
-	capabilities.APIVersions = slices.Concat(chartutil.DefaultVersionSet, r.APIVersions)
-	capabilities.HelmVersion.Version = "v" + version3
+	capabilities.APIVersions = r.apis()
+	capabilities.HelmVersion.Version = "v" + r.Job.ArgoCD.Tools().Helm
 	scope["Capabilities"] = capabilities
 
 	// The engine runs the deepest template first, so this one prepares the scope for all the others.

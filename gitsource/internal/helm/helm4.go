@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -14,12 +16,14 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	release "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
-// version4 is that of the library in go.mod, which should follow Argo CD's: even patch releases change the output.
-const version4 = "4.2.1"
+// version4 is that of the library in go.mod, which should follow Argo CD's newest: even patch releases change the output.
+const version4 = "4.3.3"
 
-type helm4 struct{}
+type helm4 struct{ argoCD argoversion.Version }
 
 func (helm4) name() string { return "Helm " + version4 }
 
@@ -51,7 +55,7 @@ func sortSubcharts[C interface {
 	}
 }
 
-func (helm4) split(templates map[string]string) ([]Document, error) {
+func (h helm4) split(templates map[string]string) ([]Document, error) {
 	hooks, manifests, err := releaseutil.SortManifests(templates, nil, releaseutil.InstallOrder)
 	var documents []Document
 	for _, manifest := range manifests {
@@ -60,6 +64,11 @@ func (helm4) split(templates map[string]string) ([]Document, error) {
 	for _, hook := range hooks {
 		test := slices.Contains(hook.Events, release.HookTest)
 		documents = append(documents, Document{File: hook.Path, YAML: hook.Manifest, hook: true, test: test})
+	}
+	for i, document := range documents {
+		if !argoversion.BlankLinesBeforeSeparator.In(h.argoCD) && strings.Contains(templates[document.File], document.YAML+"---") {
+			documents[i].YAML = strings.TrimRightFunc(document.YAML, unicode.IsSpace)
+		}
 	}
 	return documents, err
 }
@@ -82,10 +91,10 @@ func (c chart4) render(templates engine.Engine, scope common.Values, r Release) 
 	}
 	capabilities := &common.Capabilities{
 		KubeVersion: *kubeVersion,
-		APIVersions: slices.Concat(common.DefaultVersionSet, r.APIVersions),
+		APIVersions: r.apis(),
 		HelmVersion: common.DefaultCapabilities.HelmVersion,
 	}
-	capabilities.HelmVersion.Version = "v" + version4
+	capabilities.HelmVersion.Version = "v" + r.Job.ArgoCD.Tools().Helm
 	scope["Capabilities"] = capabilities
 	return templates.Render(c.chart, scope)
 }

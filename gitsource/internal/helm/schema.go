@@ -10,11 +10,17 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 )
 
 // validate stands in for Helm's validation, which follows references to any file or URL and quotes the values.
-func validate(parent *chart.Chart, values Values) error {
-	if schema := compile(parent.Schema); schema != nil {
+func validate(parent *chart.Chart, values Values, refuseExternal bool) error {
+	schema, external := compile(parent.Schema)
+	if external != "" && refuseExternal {
+		return fmt.Errorf("the schema of the chart %s refers to %s, which Helm refuses from 4.3.3 on: set helm.skipSchemaValidation", parent.Name(), job.Redact(external))
+	}
+	if schema != nil {
 		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			broken := violations(invalid)
 			slices.Sort(broken)
@@ -23,7 +29,7 @@ func validate(parent *chart.Chart, values Values) error {
 	}
 	for _, subchart := range parent.Dependencies() {
 		if inner, ok := values[subchart.Name()].(Values); ok {
-			if err := validate(subchart, inner); err != nil {
+			if err := validate(subchart, inner, refuseExternal); err != nil {
 				return err
 			}
 		}
@@ -31,20 +37,24 @@ func validate(parent *chart.Chart, values Values) error {
 	return nil
 }
 
-// compile gives nil for a schema that does not stand alone. Not checking it changes no output.
-func compile(text []byte) *jsonschema.Schema {
+// compile gives nil for a schema that does not stand alone, and the file or URL that it refers to. Not checking it changes no output.
+func compile(text []byte) (schema *jsonschema.Schema, external string) {
 	const name = "file:///values.schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
-		return nil
+		return nil, ""
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	if compiler.AddResource(name, document) != nil {
-		return nil
+		return nil, ""
 	}
-	schema, _ := compiler.Compile(name)
-	return schema
+	schema, err = compiler.Compile(name)
+	// Helm takes a URN for a schema that allows everything.
+	if unloaded, ok := errors.AsType[*jsonschema.LoadURLError](err); ok && !strings.HasPrefix(unloaded.URL, "urn:") {
+		external = unloaded.URL
+	}
+	return schema, external
 }
 
 func violations(invalid *jsonschema.ValidationError) []string {

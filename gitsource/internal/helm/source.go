@@ -10,18 +10,20 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/manifest"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // Render renders an Application's Helm source.
 func Render(work job.Job, host job.Host) (job.Result, error) {
 	options := *cmp.Or(work.Source.Helm, &spec.Helm{})
 	release := Release{
-		Job:        work,
-		Name:       cmp.Or(options.ReleaseName, work.Name),
-		Namespace:  cmp.Or(options.Namespace, work.Namespace),
-		SkipCRDs:   options.SkipCrds,
-		SkipTests:  options.SkipTests,
-		SkipSchema: options.SkipSchemaValidation,
+		Job:            work,
+		Name:           cmp.Or(options.ReleaseName, work.Name),
+		Namespace:      cmp.Or(options.Namespace, work.Namespace),
+		SkipCRDs:       options.SkipCrds,
+		SkipTests:      options.SkipTests,
+		SkipSchema:     options.SkipSchemaValidation,
+		NameIsTemplate: !argoversion.ReleaseNameIsLiteral.SurelyIn(work.ArgoCD),
 	}
 	var err error
 	if release.KubeVersion, release.APIVersions, err = work.Cluster(options.KubeVersion, options.APIVersions); err != nil {

@@ -26,6 +26,7 @@ type Release struct {
 	Job             job.Job
 	Chart           Chart
 	Name, Namespace string
+	NameIsTemplate  bool
 	Values          Values
 	KubeVersion     string
 	APIVersions     []string
@@ -66,16 +67,19 @@ type loadedChart interface {
 
 func dialectOf(argoCD argoversion.Version) dialect {
 	if argoversion.Helm4.In(argoCD) {
-		return helm4{}
+		return helm4{argoCD}
 	}
-	return helm3{}
+	return helm3{argoCD}
 }
 
 // Template renders the release.
 func (r Release) Template() (Output, error) {
-	if err := chartutil.ValidateReleaseName(r.Name); err != nil {
-		return Output{}, fmt.Errorf("the release name %q is not valid: Helm takes a DNS name of at most 53 characters", r.Name)
+	clock := newClock(r.Job.ShiftClock)
+	name, err := r.name(clock)
+	if err != nil {
+		return Output{}, err
 	}
+	r.Name = name
 	loaded, err := r.load()
 	if err != nil {
 		return Output{}, err
@@ -88,7 +92,6 @@ func (r Release) Template() (Output, error) {
 	if err := r.check(view, values); err != nil {
 		return Output{}, err
 	}
-	clock := newClock(r.Job.ShiftClock)
 	templates, err := loaded.render(engine.Engine{CustomTemplateFuncs: clock.functions()}, r.scope(values), r)
 	if err != nil {
 		return Output{}, withoutValues(err, values)
@@ -131,7 +134,7 @@ func (r Release) check(view *chart.Chart, values Values) error {
 	if r.SkipSchema {
 		return nil
 	}
-	return validate(view, values)
+	return validate(view, values, argoversion.ExternalSchemaRefused.SurelyIn(r.Job.ArgoCD))
 }
 
 func (r Release) kubeVersion() string {

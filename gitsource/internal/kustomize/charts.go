@@ -101,19 +101,20 @@ func (b *build) chartGenerators(generator, dir string) []chartEntry {
 
 func (b *build) inflate(entry chartEntry, dir string) ([]byte, error) {
 	release := helm.Release{
-		Job:       b.job,
-		Name:      cmp.Or(entry.NameTemplate, entry.ReleaseName, "release-name"),
-		Namespace: entry.Namespace,
-		SkipCRDs:  !entry.IncludeCRDs,
-		SkipTests: entry.SkipTests,
-		SkipHooks: entry.SkipHooks,
+		Job:            b.job,
+		Name:           cmp.Or(entry.NameTemplate, entry.ReleaseName, "release-name"),
+		NameIsTemplate: entry.NameTemplate != "",
+		Namespace:      entry.Namespace,
+		SkipCRDs:       !entry.IncludeCRDs,
+		SkipTests:      entry.SkipTests,
+		SkipHooks:      entry.SkipHooks,
 	}
 	version, apis, err := b.job.Cluster(b.edits.KubeVersion, b.edits.APIVersions)
 	if err != nil {
 		return nil, err
 	}
-	release.KubeVersion, release.APIVersions = cmp.Or(version, entry.KubeVersion), apis
-	if len(apis) == 0 {
+	release.KubeVersion, release.APIVersions = cmp.Or(entry.KubeVersion, version), apis
+	if len(entry.ApiVersions) > 0 {
 		release.APIVersions = entry.ApiVersions
 	}
 	if release.Chart, err = b.findChart(entry, dir); err != nil {

@@ -12,10 +12,12 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/pkg/util"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // edit makes the changes that Argo CD makes with `kustomize edit`.
@@ -147,10 +149,8 @@ func (b *build) addPatches(k *types.Kustomization) error {
 
 func (b *build) addComponents(k *types.Kustomization, dir string) {
 	for _, pattern := range b.edits.Components {
-		if b.edits.IgnoreMissingComponents {
-			if kind, _, _ := b.stat(path.Join(dir, pattern)); kind == job.Absent {
-				continue
-			}
+		if b.edits.IgnoreMissingComponents && !b.isComponent(path.Join(dir, pattern)) {
+			continue
 		}
 		for _, component := range b.glob(dir, pattern) {
 			if !slices.Contains(k.Components, component) {
@@ -158,6 +158,17 @@ func (b *build) addComponents(k *types.Kustomization, dir string) {
 			}
 		}
 	}
+}
+
+func (b *build) isComponent(folder string) bool {
+	if !argoversion.ComponentsNeedKustomization.In(b.job.ArgoCD) {
+		kind, _, _ := b.stat(folder)
+		return kind != job.Absent
+	}
+	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
+		kind, _, _ := b.stat(path.Join(folder, name))
+		return kind == job.File
+	})
 }
 
 // glob gives the pattern itself when it matches nothing, for Kustomize to fetch or to report.

@@ -76,7 +76,6 @@ func checkPath(files job.Files, dir string) error {
 // override applies the folder's .argocd-source files.
 func override(work job.Job, files job.Files) (spec.Source, error) {
 	source := work.Source
-	source.Helm, source.Kustomize, source.Directory = unlessEmpty(source.Helm), unlessEmpty(source.Kustomize), unlessEmpty(source.Directory)
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + work.InstanceName + ".yaml"} {
 		name = path.Join(work.Dir(), name)
 		patch, err := files.Read(name)
@@ -93,13 +92,6 @@ func override(work job.Job, files job.Files) (spec.Source, error) {
 	source.RepoURL, source.Path = work.Source.RepoURL, work.Source.Path
 	source.Chart, source.TargetRevision = work.Source.Chart, work.Source.TargetRevision
 	return source, nil
-}
-
-func unlessEmpty[T spec.Helm | spec.Kustomize | spec.Directory](block *T) *T {
-	if text, _ := json.Marshal(block); string(text) == "{}" || string(text) == `{"jsonnet":{}}` {
-		return nil
-	}
-	return block
 }
 
 func mergePatch(source spec.Source, patch []byte) (merged spec.Source, err error) {
@@ -135,15 +127,24 @@ func chooseTool(work job.Job, files job.Files) (string, error) {
 	if len(named) == 1 {
 		return named[0], nil
 	}
+	return discoverTool(work, files)
+}
+
+// discoverTool goes by the folder's files. As in Argo CD, the last in lexical order that points to a tool decides.
+func discoverTool(work job.Job, files job.Files) (string, error) {
 	entries, err := files.List(work.Dir())
-	tool := "directory"
+	tool, chartFiles := "directory", []string{}
 	for _, entry := range entries {
-		if entry.Kind != job.Dir && kustomize.IsKustomization(entry.Name) && work.Enabled("kustomize") {
-			return "kustomize", nil
+		switch {
+		case entry.Kind == job.Dir:
+		case kustomize.IsKustomization(entry.Name) && work.Enabled("kustomize"):
+			tool = "kustomize"
+		case strings.HasSuffix(entry.Name, "Chart.yaml") && work.Enabled("helm"):
+			tool, chartFiles = "helm", append(chartFiles, entry.Name)
 		}
-		if entry.Kind != job.Dir && entry.Name == "Chart.yaml" {
-			tool = "helm"
-		}
+	}
+	if tool == "helm" && !slices.Contains(chartFiles, "Chart.yaml") {
+		return "", fmt.Errorf("the name of the file %s makes Argo CD take the folder for a Helm chart, which it is not: rename the file", chartFiles[len(chartFiles)-1])
 	}
 	return tool, err
 }
