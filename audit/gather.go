@@ -27,6 +27,7 @@ type gatherer struct {
 	git      *gitsource.Client
 	inputs   *Inputs
 	settings *argocd.Settings
+	projects map[string]argocd.Project
 	entries  []*facts.Entry
 	// apiVersions follows the snapshot's clusters.
 	apiVersions [][]string
@@ -92,6 +93,10 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	if !g.settings.Version.Known() {
 		g.warn("Argo CD's version does not show in its controller's image, so the newest behaviour was assumed. Give it with --argocd-version.")
 	}
+	if caveat := g.settings.Version.Caveat(); caveat != "" {
+		g.warn(caveat)
+	}
+	g.projects = g.settings.Projects(plane.Projects)
 	for _, object := range plane.Applications {
 		app, err := argocd.ParseApplication(object)
 		entry := &facts.Entry{Application: app, Gathered: &facts.Gathered{OtherShard: g.Shard.of(app.ID()) != g.Shard.Index}}
@@ -131,11 +136,17 @@ func (g *gatherer) locate(ctx context.Context, entries []*facts.Entry) {
 			read.Clusters = append(read.Clusters, cluster)
 			g.apiVersions = append(g.apiVersions, slices.Sorted(slices.Values(cluster.APIVersions())))
 		}
-		entry.Cluster, entry.Excluded = slices.Index(read.Clusters, cluster), g.Policy.Select.excludes(entry.Application, cluster)
+		entry.Cluster, entry.Excluded = slices.Index(read.Clusters, cluster), cmp.Or(g.disowns(entry), g.Policy.Select.excludes(entry.Application, cluster))
 		if cluster.Problem != "" && entry.Failed == "" {
 			entry.Failed = "its cluster cannot be read: " + cluster.Problem
 		}
 	}
+}
+
+// disowns says why Argo CD would not render an Application. Anyone who can create one in any namespace must not have
+// it rendered with Argo CD's credentials.
+func (g *gatherer) disowns(entry *facts.Entry) string {
+	return g.settings.Disowns(entry.Application, g.projects[entry.Spec.Project])
 }
 
 // audited gives the Applications that this run or shard has to compare.

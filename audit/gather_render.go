@@ -14,6 +14,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
@@ -22,6 +23,9 @@ import (
 func (g *gatherer) openGit() (err error) {
 	if g.NoGit {
 		return nil
+	}
+	if argoversion.NoRepositoriesInConfigMap.In(g.settings.Version) {
+		g.private.Repositories = slices.DeleteFunc(g.private.Repositories, func(secret snapshot.RepositorySecret) bool { return secret.InConfigMap })
 	}
 	if g.git, err = gitsource.Open(gitOptions(g.Git, g.inputs.snapshot.ControlPlane, g.private, g.Log)); err != nil {
 		return optionsError{err}

@@ -25,6 +25,9 @@ func Render(ctx context.Context, options Options, id result.ApplicationID) ([]js
 		return nil, optionsError{err}
 	}
 	g.locate(ctx, []*facts.Entry{entry})
+	if disowned := g.disowns(entry); disowned != "" {
+		return nil, fmt.Errorf("%s is not rendered, as %s", entry.ID(), disowned)
+	}
 	if entry.Failed != "" {
 		return nil, fmt.Errorf("%s: %s", entry.ID(), entry.Failed)
 	}
@@ -38,7 +41,7 @@ func Render(ctx context.Context, options Options, id result.ApplicationID) ([]js
 	}
 	cluster, objects := g.inputs.snapshot.Clusters[entry.Cluster], []json.RawMessage{}
 	for _, target := range g.settings.Targets(entry.Application, render.Manifests, facts.ScopeIn(cluster, render)) {
-		if argocd.HookOf(target.Content).Is() || g.settings.ExcludedBy(target.Key, cluster.Server) != "" {
+		if argocd.HookOf(target.Content).Is() || g.settings.LeavesOut(target, cluster.Server) != "" {
 			continue
 		}
 		encoded, err := json.Marshal(target.Content)

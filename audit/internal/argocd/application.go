@@ -91,6 +91,7 @@ func ParseApplication(object *kube.Object) (*Application, error) {
 	app := &Application{Object: object}
 	err := json.Unmarshal(object.JSON, app)
 	app.Metadata.Name, app.Metadata.Namespace = object.Key.Name, object.Key.Namespace
+	app.restoreNulls()
 	if err != nil {
 		return app, fmt.Errorf("the Application cannot be read: %w", err)
 	}

@@ -1,32 +1,28 @@
 package argocd
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/robfig/cron/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
 
-	"github.com/driftaudit/driftaudit/audit/internal/glob"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// Project is the part of an AppProject's spec that an audit needs.
+// Project is the part of an AppProject's spec that an audit needs. The zero value, for one that was not read, permits everything.
 type Project struct {
-	SyncWindows []syncWindow `json:"syncWindows"`
-}
+	Name             string        `json:"-"`
+	SyncWindows      []syncWindow  `json:"syncWindows"`
+	SourceNamespaces []string      `json:"sourceNamespaces"`
+	Destinations     []Destination `json:"destinations"`
 
-type syncWindow struct {
-	Kind         string   `json:"kind"`
-	Schedule     string   `json:"schedule"`
-	Duration     string   `json:"duration"`
-	TimeZone     string   `json:"timeZone"`
-	Applications []string `json:"applications"`
-	Namespaces   []string `json:"namespaces"`
-	Clusters     []string `json:"clusters"`
-	AndOperator  bool     `json:"andOperator"`
+	ClusterAllowList   []resourcePattern `json:"clusterResourceWhitelist"`
+	ClusterDenyList    []resourcePattern `json:"clusterResourceBlacklist"`
+	NamespaceAllowList []resourcePattern `json:"namespaceResourceWhitelist"`
+	NamespaceDenyList  []resourcePattern `json:"namespaceResourceBlacklist"`
 }
 
 // ParseProject reads what it can of an AppProject.
@@ -34,57 +30,47 @@ func ParseProject(object *kube.Object) Project {
 	var project struct {
 		Spec Project `json:"spec"`
 	}
-	// A window that cannot be read only costs the explanation of why auto-sync waits.
+	// A field that cannot be read only costs an explanation.
 	_ = json.Unmarshal(object.JSON, &project)
+	project.Spec.Name = object.Key.Name
 	return project.Spec
 }
 
-// BlocksSync reports whether the sync windows forbid an automated sync at that time.
-func (p Project) BlocksSync(app *Application, now time.Time) bool {
-	restricted, allowed := false, false
-	for _, window := range p.SyncWindows {
-		switch {
-		case !window.covers(app):
-		case window.Kind == "deny" && window.active(now):
-			return true
-		case window.Kind == "allow":
-			restricted, allowed = true, allowed || window.active(now)
-		}
+// Projects reads the AppProjects, by name, each with what it inherits through globalProjects.
+func (s *Settings) Projects(objects []*kube.Object) map[string]Project {
+	var globals []struct {
+		ProjectName   string               `json:"projectName"`
+		LabelSelector metav1.LabelSelector `json:"labelSelector"`
 	}
-	return restricted && !allowed
+	// Argo CD also goes on without a list that does not load.
+	if yaml.Unmarshal([]byte(s.Data["globalProjects"]), &globals) != nil {
+		globals = nil
+	}
+	own, projects := map[string]Project{}, map[string]Project{}
+	for _, object := range objects {
+		own[object.Key.Name] = ParseProject(object)
+	}
+	for _, object := range objects {
+		project := own[object.Key.Name]
+		for _, global := range globals {
+			selector, err := metav1.LabelSelectorAsSelector(&global.LabelSelector)
+			if err == nil && global.ProjectName != project.Name && selector.Matches(labels.Set(object.Labels)) {
+				project.inherit(own[global.ProjectName])
+			}
+		}
+		if !argoversion.ClusterResourcesByName.In(s.Version) {
+			project.ClusterAllowList, project.ClusterDenyList = withoutNames(project.ClusterAllowList), withoutNames(project.ClusterDenyList)
+		}
+		projects[project.Name] = project
+	}
+	return projects
 }
 
-func (w syncWindow) covers(app *Application) bool {
-	destination := app.Spec.Destination
-	var matches []bool
-	for _, test := range []struct {
-		patterns []string
-		value    string
-	}{{w.Applications, app.Metadata.Name}, {w.Namespaces, destination.Namespace}, {w.Clusters, cmp.Or(destination.Server, destination.Name)}} {
-		if len(test.patterns) > 0 {
-			matches = append(matches, glob.Any(test.patterns, test.value))
-		}
-	}
-	return slices.Contains(matches, true) && (!w.AndOperator || !slices.Contains(matches, false))
-}
-
-func (w syncWindow) active(now time.Time) bool {
-	// The parser panics on a zone with nothing after it, and a window has its own field for the zone.
-	if strings.Contains(w.Schedule, "TZ=") {
-		return false
-	}
-	schedule, err := cron.ParseStandard(w.Schedule)
-	if err != nil {
-		return false
-	}
-	length, err := time.ParseDuration(w.Duration)
-	if err != nil {
-		return false
-	}
-	zone, err := time.LoadLocation(w.TimeZone)
-	if err != nil {
-		zone = time.UTC
-	}
-	opens := schedule.Next(now.In(zone).Add(-length))
-	return !opens.IsZero() && !opens.After(now)
+func (p *Project) inherit(global Project) {
+	p.SyncWindows = append(slices.Clip(p.SyncWindows), global.SyncWindows...)
+	p.Destinations = append(slices.Clip(p.Destinations), global.Destinations...)
+	p.ClusterAllowList = append(slices.Clip(p.ClusterAllowList), global.ClusterAllowList...)
+	p.ClusterDenyList = append(slices.Clip(p.ClusterDenyList), global.ClusterDenyList...)
+	p.NamespaceAllowList = append(slices.Clip(p.NamespaceAllowList), global.NamespaceAllowList...)
+	p.NamespaceDenyList = append(slices.Clip(p.NamespaceDenyList), global.NamespaceDenyList...)
 }

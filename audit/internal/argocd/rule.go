@@ -28,7 +28,7 @@ type Selector struct {
 	Name      string `json:"name,omitempty"`
 }
 
-// Rule is one ignoreDifferences entry.
+// Rule is one ignoreDifferences entry, or one ignore annotation.
 type Rule struct {
 	Selector
 	Entries
@@ -37,6 +37,11 @@ type Rule struct {
 	DefinedIn string `json:"-"`
 	// SettingKey is its key in argocd-cm, and empty for an Application's rule.
 	SettingKey string `json:"-"`
+	// Annotated is the target whose annotation it is, or nil. Meant holds that annotation's lists, also those that Argo CD does not read.
+	Annotated *Target `json:"-"`
+	Meant     Entries `json:"-"`
+	// Void says why Argo CD passes over the annotation without a word.
+	Void string `json:"-"`
 	// Malformed says why it does not load.
 	Malformed string `json:"-"`
 	// UnknownKeys are those that Argo CD drops without a word.

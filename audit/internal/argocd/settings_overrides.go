@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -14,23 +15,24 @@ const customizations = "resource.customizations"
 
 var overrideTypes = []string{"ignoreDifferences", "ignoreResourceUpdates", "knownTypeFields", "health", "useOpenLibs", "actions"}
 
-type knownTypeField struct {
-	Field string `json:"field"`
-}
-
 // readOverrides reads both forms. For one key and type the split form replaces the old one.
 func (s *Settings) readOverrides() {
 	var old map[string]struct {
-		IgnoreDifferences string           `json:"ignoreDifferences"`
-		KnownTypeFields   []knownTypeField `json:"knownTypeFields"`
+		IgnoreDifferences     string           `json:"ignoreDifferences"`
+		IgnoreResourceUpdates string           `json:"ignoreResourceUpdates"`
+		KnownTypeFields       []knownTypeField `json:"knownTypeFields"`
 	}
 	s.decode(customizations, &old)
 	rules := map[string]*Rule{}
-	for key, override := range old {
+	for _, key := range slices.Sorted(maps.Keys(old)) {
+		override := old[key]
 		if override.IgnoreDifferences != "" {
 			rules[key] = systemRule(key, fmt.Sprintf("%s (%s)", customizations, key), override.IgnoreDifferences)
 		}
-		s.setKnownTypes(key, override.KnownTypeFields)
+		if err := yaml.Unmarshal([]byte(override.IgnoreResourceUpdates), &Entries{}); err != nil {
+			s.Faults = append(s.Faults, Fault{customizations, fmt.Sprintf("the YAML of ignoreResourceUpdates for %s does not load: %s", key, err)})
+		}
+		s.setKnownTypes(customizations, key, override.KnownTypeFields)
 	}
 	for _, dataKey := range slices.Sorted(maps.Keys(s.Data)) {
 		switch overrideType, key := s.splitKey(dataKey); overrideType {
@@ -39,7 +41,14 @@ func (s *Settings) readOverrides() {
 		case "knownTypeFields":
 			var fields []knownTypeField
 			s.decode(dataKey, &fields)
-			s.setKnownTypes(key, fields)
+			s.setKnownTypes(dataKey, key, fields)
+		case "ignoreResourceUpdates":
+			// It never changes a diff, but is loaded with the rest.
+			s.decode(dataKey, &Entries{})
+		case "useOpenLibs":
+			if _, err := strconv.ParseBool(s.Data[dataKey]); err != nil {
+				s.Faults = append(s.Faults, Fault{dataKey, "it must be true or false"})
+			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(rules)) {
@@ -66,15 +75,6 @@ func (s *Settings) splitKey(dataKey string) (overrideType, key string) {
 		return overrideType, strings.Replace(target, "_", "/", 1)
 	}
 	return "", ""
-}
-
-func (s *Settings) setKnownTypes(key string, fields []knownTypeField) {
-	if len(fields) > 0 {
-		s.knownTypeFields[key] = nil
-	}
-	for _, known := range fields {
-		s.knownTypeFields[key] = append(s.knownTypeFields[key], known.Field)
-	}
 }
 
 func systemRule(key, settingKey, body string) *Rule {

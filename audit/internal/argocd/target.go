@@ -61,36 +61,13 @@ func (t *Target) HasOption(option string) bool {
 	return t != nil && slices.Contains(annotationList(t.Content, kube.ArgoCDPrefix+"sync-options"), option)
 }
 
-// Hook describes an object that Argo CD runs during a sync and never compares.
-type Hook struct {
-	// Phases is empty for an ordinary object.
-	Phases []string
-	// Annotation is the one that makes it a hook.
-	Annotation string
-	// Deleted says that its delete policy removes it once it has run.
-	Deleted bool
-}
-
-// HookOf reads Argo CD's and Helm's hook annotations.
-func HookOf(content kube.Content) Hook {
-	hook := Hook{Annotation: kube.ArgoCDPrefix + "hook"}
-	if hook.Phases = annotationList(content, hook.Annotation); len(hook.Phases) == 0 {
-		hook.Annotation = "helm.sh/hook"
-		hook.Phases = slices.DeleteFunc(annotationList(content, hook.Annotation), func(phase string) bool { return phase == "crd-install" })
+// Labels gives the labels that the target is applied with.
+func (t *Target) Labels() map[string]string {
+	labels := map[string]string{}
+	for name, value := range kube.Map(t.Content, "metadata", "labels") {
+		labels[name], _ = value.(string)
 	}
-	policies := append(annotationList(content, kube.ArgoCDPrefix+"hook-delete-policy"), annotationList(content, "helm.sh/hook-delete-policy")...)
-	hook.Deleted = slices.Contains(policies, "HookSucceeded") || slices.Contains(policies, "hook-succeeded")
-	return hook
-}
-
-// Is reports whether the object is a hook.
-func (h Hook) Is() bool { return len(h.Phases) > 0 }
-
-// RunsInEverySync is false for tests, Skip, and the hooks of a failure or a deletion.
-func (h Hook) RunsInEverySync() bool {
-	return slices.ContainsFunc(h.Phases, func(phase string) bool {
-		return slices.Contains([]string{"PreSync", "Sync", "PostSync", "pre-install", "pre-upgrade", "post-install", "post-upgrade"}, phase)
-	})
+	return labels
 }
 
 func annotationList(content kube.Content, name string) []string {

@@ -79,6 +79,11 @@ func servedWithoutCRD(group string) bool {
 
 func isMetrics(group string) bool { return strings.HasSuffix(group, "metrics.k8s.io") }
 
+// isNeverWatchable stands in for discovery's verbs, which a dump lacks.
+func isNeverWatchable(kind schema.GroupKind) bool {
+	return kind.String() == "ComponentStatus" || kind.Group == "packages.operators.coreos.com" || isMetrics(kind.Group)
+}
+
 // isShortLived names the kinds that controllers make in great numbers, and that Plan.Rest leaves out.
 func isShortLived(kind schema.GroupKind) bool {
 	switch kind.String() {

@@ -40,6 +40,7 @@ func (c *client) discover(ctx context.Context, cluster *Cluster) error {
 	for _, l := range listingsOf(groups, lists) {
 		cluster.store(l)
 	}
+	cluster.scope.Unwatchable = unwatchableKinds(lists)
 	cluster.scope.UncertainGroups = map[string]string{}
 	for groupVersion := range partial.Groups {
 		cluster.scope.UncertainGroups[groupVersion.Group] = fmt.Sprintf(
@@ -50,6 +51,19 @@ func (c *client) discover(ctx context.Context, cluster *Cluster) error {
 		return errors.New("discovery lists no core API")
 	}
 	return nil
+}
+
+func unwatchableKinds(lists []*metav1.APIResourceList) []string {
+	var kinds []string
+	for _, list := range lists {
+		for _, resource := range list.APIResources {
+			if !strings.Contains(resource.Name, "/") && slices.Contains(resource.Verbs, "list") && !slices.Contains(resource.Verbs, "watch") {
+				kinds = append(kinds, schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind).GroupKind().String())
+			}
+		}
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 func listingsOf(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) map[schema.GroupKind]*listing {

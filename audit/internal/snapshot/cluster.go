@@ -43,6 +43,8 @@ type scope struct {
 	UncertainGroups map[string]string `json:"uncertainGroups,omitempty"`
 	// GroupVersions are served, though none of their kinds may be known.
 	GroupVersions []string `json:"groupVersions,omitempty"`
+	// Unwatchable are the kinds, as "Kind.group", that discovery says can be listed and not watched.
+	Unwatchable []string `json:"unwatchable,omitempty"`
 	// Dump is set where the objects are from kubectl, which does not record what it was asked for.
 	Dump *dumpScope `json:"dump,omitempty"`
 }
@@ -92,10 +94,15 @@ func (c *Cluster) Kinds() []*Kind {
 	return kinds
 }
 
-// APIVersions lists "group/version" and "group/version/Kind" for all that is served, as Helm wants them.
+// APIVersions lists "group/version" and "group/version/Kind" as Argo CD gives them to Helm: for all that can be watched.
 func (c *Cluster) APIVersions() []string {
-	served := slices.Clone(c.scope.GroupVersions)
+	served := slices.DeleteFunc(slices.Clone(c.scope.GroupVersions), func(api string) bool {
+		return isNeverWatchable(schema.FromAPIVersionAndKind(api, "").GroupKind())
+	})
 	for _, l := range c.sortedListings() {
+		if slices.Contains(c.scope.Unwatchable, l.GroupKind.String()) || (c.scope.Dump != nil && isNeverWatchable(l.GroupKind)) {
+			continue
+		}
 		for _, version := range l.Versions {
 			groupVersion := l.WithVersion(version).GroupVersion().String()
 			served = append(served, groupVersion, groupVersion+"/"+l.Kind.Kind)

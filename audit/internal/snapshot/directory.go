@@ -173,6 +173,9 @@ func (d *directory) resolve(destination Destination) *entry {
 		stray.problem = "the destination has both a server and a name, which Argo CD refuses"
 	case len(matches) == 1 && matches[0].local:
 		return d.entries[0]
+	case len(matches) == 0 && destination.Name == localName:
+		// A Secret has renamed it. An Argo CD before 3.3 refuses the old name, and says so in the Application's status.
+		return d.entries[0]
 	case len(matches) == 1:
 		return matches[0]
 	case len(matches) > 1:

@@ -63,7 +63,9 @@ func (s *liveSource) ControlPlane(ctx context.Context) (*ControlPlane, *Private,
 		plane.warn("Applications may be listed only in the namespace %s. Any in other namespaces were not audited.", s.applicationsIn)
 	}
 	s.readCredentials(ctx, plane, in)
-	return plane, in.private(plane.Namespace), nil
+	private := in.private(plane.Namespace)
+	private.Repositories = append(private.Repositories, s.legacyRepositories(ctx, plane)...)
+	return plane, private, nil
 }
 
 func (s *liveSource) failed(resource string, err error) error {

@@ -82,6 +82,8 @@ type Private struct {
 type RepositorySecret struct {
 	Template bool
 	Data     map[string]string
+	// InConfigMap says that argocd-cm lists it, which counts only before Argo CD 3.0.
+	InConfigMap bool
 }
 
 // Destination is an Application's spec.destination: a server or a name.
