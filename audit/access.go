@@ -9,8 +9,7 @@ import (
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
-// open reads the snapshot files or, where there are none, prepares to read the cluster.
-func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, error) {
+func (a Access) options(masker *mask.Masker, log *slog.Logger) snapshot.Options {
 	options := snapshot.Options{
 		Masker: masker, Log: log,
 		Kubeconfig: a.Kubeconfig, Context: a.Context, ArgoCDNamespace: a.ArgoCDNamespace,
@@ -19,6 +18,12 @@ func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, er
 	for _, cluster := range a.CloudClusters {
 		options.CloudClusters = append(options.CloudClusters, snapshot.CloudCluster(cluster))
 	}
+	return options
+}
+
+// open reads the snapshot files or, where there are none, prepares to read the cluster.
+func (a Access) open(masker *mask.Masker, log *slog.Logger) (snapshot.Source, error) {
+	options := a.options(masker, log)
 	if len(a.Snapshots) > 0 {
 		source, err := snapshot.OpenFiles(a.Snapshots, a.Stdin, options)
 		if errors.Is(err, fs.ErrNotExist) {

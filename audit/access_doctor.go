@@ -41,13 +41,13 @@ func Diagnose(ctx context.Context, options Options) []Diagnosis {
 		return []Diagnosis{diagnoseUnreadable(ctx, options.Access, err)}
 	}
 	g.locate(ctx, g.entries)
-	return slices.Concat(g.diagnoseArgoCD(ctx), g.diagnoseClusters(ctx), g.diagnoseRepositories(ctx))
+	return slices.Concat(g.diagnoseArgoCD(ctx), g.diagnoseAPI(), g.diagnoseClusters(ctx), g.diagnoseRepositories(ctx), g.diagnosePlugins())
 }
 
 // diagnoseUnreadable explains why not even the Applications could be read.
 func diagnoseUnreadable(ctx context.Context, access Access, cause error) Diagnosis {
 	diagnosis := Diagnosis{Subject: argoSubject, Outcome: OutcomeFailure, Message: mask.Text(cause.Error())}
-	if len(access.Snapshots) > 0 {
+	if len(access.Snapshots) > 0 || access.ArgoCDAPI.Hosted {
 		return diagnosis
 	}
 	source, _ := access.open(mask.New(nil), nil) // Its error, if any, is the cause.
@@ -150,6 +150,9 @@ func (g *gatherer) diagnoseRepositories(ctx context.Context) []Diagnosis {
 		if trial.err != nil {
 			diagnosis.Outcome, diagnosis.Message = OutcomeFailure, mask.Text(trial.err.Error())
 			diagnosis.Fix = "Give credentials for it under repositories, or another address with --repo-map."
+			if g.asksArgoCD() {
+				diagnosis.Outcome, diagnosis.Fix = OutcomeWarning, "Argo CD will render its Applications. With credentials under repositories, findings also name commits."
+			}
 		}
 		if !slices.Contains(diagnoses, diagnosis) {
 			diagnoses = append(diagnoses, diagnosis)

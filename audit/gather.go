@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/secrecy"
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
 	"github.com/driftaudit/driftaudit/gitsource"
 	"github.com/driftaudit/driftaudit/internal/mask"
@@ -29,6 +30,11 @@ type gatherer struct {
 	settings *argocd.Settings
 	projects map[string]argocd.Project
 	entries  []*facts.Entry
+	// byInstance holds the entries by the names under which they track objects.
+	byInstance map[string]*facts.Entry
+	// api is nil unless Argo CD's API is to be asked.
+	api     *argoRenderer
+	secrecy *secrecy.Keeper
 	// apiVersions follows the snapshot's clusters.
 	apiVersions [][]string
 	progress    sync.Mutex
@@ -46,6 +52,7 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 		return nil, err
 	}
 	defer g.closeGit()
+	g.prepareSecrecy(ctx, g.entries)
 
 	// Argo CD's status tells most of the kinds, so listing need not wait for the renders.
 	var listing sync.WaitGroup
@@ -56,6 +63,7 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	listing.Wait()
 	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
 	g.noteChanges(ctx)
+	g.maskLiveValues()
 	g.followUp(ctx)
 	if ctx.Err() != nil {
 		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
@@ -76,17 +84,14 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	if err != nil {
 		return nil, optionsError{err}
 	}
-	if g.source, err = options.Access.open(g.masker, g.Log); err != nil {
-		return nil, err
-	}
-	plane, private, err := g.source.ControlPlane(ctx)
+	plane, private, err := g.readControlPlane(ctx)
 	if err != nil {
 		return nil, err
 	}
 	g.private = private
 	g.inputs = &Inputs{snapshot: &snapshot.Snapshot{ControlPlane: plane}, header: inputsHeader{
 		Format: inputsFormat, Version: inputsVersion, ToolVersion: options.ToolVersion, Shard: options.Shard, Policy: options.Policy,
-		ArgoCDVersion: cmp.Or(options.ArgoCDVersion, argocd.VersionOf(plane.Controller).String()),
+		ArgoCDVersion: cmp.Or(options.ArgoCDVersion, argocd.VersionOf(plane.Controller).String(), plane.Version),
 		Proposal:      proposal, Applications: len(plane.Applications),
 	}}
 	g.settings = g.inputs.settings(nil)
@@ -105,6 +110,8 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 		}
 		g.entries, g.inputs.gathered = append(g.entries, entry), append(g.inputs.gathered, entry.Gathered)
 	}
+	g.warnOfAPI()
+	g.secrecy = g.newSecrecy()
 	return g, nil
 }
 

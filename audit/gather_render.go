@@ -100,7 +100,7 @@ func (g *gatherer) renderEntry(ctx context.Context, entry *facts.Entry) {
 		g.renderProposal(ctx, entry)
 	case ctx.Err() != nil:
 		entry.Failed = "the run stopped before it was rendered"
-	case errors.Is(err, gitsource.ErrUnavailable) || errors.Is(err, errMaskedSource):
+	case errors.Is(err, gitsource.ErrUnavailable) || errors.Is(err, errMaskedSource) || errors.Is(err, errOtherMaskKey):
 		entry.Unrendered = mask.Text(err.Error())
 	default:
 		entry.Failed = "it cannot be rendered: " + mask.Text(err.Error())
@@ -115,7 +115,11 @@ func (g *gatherer) render(ctx context.Context, request gitsource.Request, keep f
 	if sources, err := json.Marshal(request.Sources); err != nil || mask.Masked(string(sources)) {
 		return nil, errMaskedSource
 	}
-	rendering, err := g.git.Render(ctx, request)
+	entry := g.byInstance[request.InstanceName]
+	if g.maskedWithOtherKey(entry) {
+		return nil, errOtherMaskKey
+	}
+	rendering, err := g.renderSomehow(ctx, entry, request)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +142,7 @@ func (g *gatherer) render(ctx context.Context, request gitsource.Request, keep f
 			continue
 		}
 		g.masker.Object(content)
+		g.secrecy.MaskRendered(entry.Application, g.clusterOf(entry), content)
 		object, err := kube.NewObject(content)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", manifest.File, err)

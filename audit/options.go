@@ -21,8 +21,11 @@ type Options struct {
 	KubeVersion string
 	// MaskKey keys the hashes that stand in for secret values. Without it a random key is drawn.
 	MaskKey []byte
-	Policy  Policy
-	Shard   Shard
+	// ShowPluginValues names the plugins that inject no secret. All values of any other plugin's Applications are
+	// masked. The empty name stands for the plugins that an Application does not name.
+	ShowPluginValues []string
+	Policy           Policy
+	Shard            Shard
 	// WhatIf is a file with a proposed argocd-cm or Applications, to try on the snapshot.
 	WhatIf string
 	// ToolVersion is recorded in the result.
@@ -48,6 +51,7 @@ type Access struct {
 	AllowedExecCommands []string
 	// CloudClusters are those to which our own cloud identity's token may be sent at a cluster Secret's word.
 	CloudClusters []CloudCluster
+	ArgoCDAPI     ArgoCDAPI
 }
 
 // Shard is one part of a fleet: the Applications whose ID hashes to Index, of Count. The zero value is all of it.

@@ -35,6 +35,7 @@ func Render(ctx context.Context, options Options, id result.ApplicationID) ([]js
 		return nil, err
 	}
 	defer g.closeGit()
+	g.prepareSecrecy(ctx, []*facts.Entry{entry})
 	render, err := g.render(ctx, g.request(entry), nil)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be rendered: %w", entry.ID(), err)

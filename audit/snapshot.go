@@ -19,12 +19,14 @@ func Snapshot(ctx context.Context, options Options, w io.Writer) error {
 		return err
 	}
 	g.locate(ctx, g.entries)
+	g.prepareSecrecy(ctx, g.entries)
 	plans := planFor(g.audited(), kindsInStatus, true)
 	g.list(ctx, "listing", plans)
 	g.list(ctx, "", g.planApplied(plans))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	g.maskLiveValues()
 	return snapshot.Write(w, g.inputs.snapshot)
 }
 

@@ -32,6 +32,7 @@ type Client struct {
 	artifacts *artifact.Store
 	cache     *cache.Cache
 	workers   *worker.Pool
+	plugins   []Plugin
 	log       *slog.Logger
 }
 
@@ -40,7 +41,12 @@ func Open(options Options) (*Client, error) {
 	if options.FetchTimeout < 0 || options.RenderTimeout < 0 || options.RenderMemory < 0 {
 		return nil, errors.New("the limits of a fetch and a render cannot be negative")
 	}
-	c := &Client{log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	for _, plugin := range options.Plugins {
+		if err := plugin.Validate(); err != nil {
+			return nil, fmt.Errorf("the plugin %q: %w", plugin.Name, err)
+		}
+	}
+	c := &Client{plugins: options.Plugins, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
 	config, err := accessConfig(options, c.log)
 	if err != nil {
 		return nil, err

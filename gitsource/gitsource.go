@@ -26,6 +26,8 @@ type Options struct {
 	KnownHosts string
 	// TLSCertificates holds PEM certificates to trust, by host name.
 	TLSCertificates map[string]string
+	// Plugins are rendered by built-in tools. A source that needs any other is unavailable.
+	Plugins []Plugin
 	// CacheDir keeps clones and renders between runs. Without it they go when the Client is closed.
 	CacheDir string
 	// WorkerCommand starts a process that calls ServeWorker. Without it renders run in this process, with no limits.

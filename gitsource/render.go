@@ -41,9 +41,10 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	request, standIns := c.standIn(request)
 	request = request.normalized()
 	for i, source := range request.Sources {
-		if source.Plugin != nil || at(request.SourceTypes, i) == "Plugin" {
+		if _, isPlugin := request.pluginOf(i); isPlugin {
 			return nil, request.blame(i, renderer.NeedsPlugin(source))
 		}
 	}
@@ -58,7 +59,17 @@ func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender
 			continue
 		}
 		host := &host{ctx: ctx, client: c, request: request, sources: sources, own: sources[i]}
-		if renders[i].result, renders[i].steps, err = c.renderSource(ctx, request.job(i), host); err != nil {
+		work := request.job(i)
+		plugin, standsIn := standIns[i]
+		if standsIn {
+			work.Settings = map[string]string{"kustomize.buildOptions": plugin.BuildOptions}
+		}
+		renders[i].result, renders[i].steps, err = c.renderSource(ctx, work, host)
+		if standsIn {
+			renders[i].result.Renderer += " in place of " + plugin.describe()
+			err = plugin.blame(err)
+		}
+		if err != nil {
 			return nil, request.blame(i, err)
 		}
 	}

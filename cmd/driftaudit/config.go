@@ -31,6 +31,9 @@ type config struct {
 	MaskKeyFile         string            `json:"maskKeyFile,omitempty"`
 	Timeout             duration          `json:"timeout,omitempty"`
 
+	argoCDAPI
+	Plugins []plugin `json:"plugins,omitempty"`
+
 	NoGit               bool              `json:"noGit,omitempty"`
 	CacheDir            string            `json:"cacheDir,omitempty"`
 	RepoMap             []string          `json:"repoMap,omitempty"`
@@ -104,6 +107,7 @@ func (c *config) anchor(dir string) {
 	}
 	paths := []*string{
 		&c.Kubeconfig, &c.MaskKeyFile, &c.CacheDir, &c.KnownHostsFile, &c.Out, &c.Baseline, &c.Waivers, &c.Shards.Parts,
+		&c.ArgoCDTokenFile, &c.ArgoCDCAFile,
 		&c.Archive.Location, &c.Archive.SigningKeyFile, &c.Mail.SMTP.CAFile, &c.Mail.SMTP.PasswordFile, &c.Mail.SMTP.OAuth.ClientSecretFile,
 	}
 	for i := range c.Snapshots {

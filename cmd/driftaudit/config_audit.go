@@ -21,17 +21,19 @@ import (
 func (c *config) auditOptions(term *terminal) (audit.Options, error) {
 	git, gitErr := c.gitOptions()
 	maskKey, keyErr := readMaskKey(c.MaskKeyFile)
-	git.Log = term.log
+	api, apiErr := c.apiOptions()
+	standIns, shown, pluginErr := c.pluginOptions()
+	git.Log, git.Plugins = term.log, standIns
 	options := audit.Options{
 		Access: audit.Access{
 			Snapshots: c.Snapshots, Stdin: term.stdin, Kubeconfig: c.Kubeconfig, Context: c.Context,
 			ArgoCDNamespace: c.ArgoCDNamespace, ClusterContexts: c.ClusterContexts, AllowedExecCommands: c.AllowedExecCommands,
-			CloudClusters: c.CloudIdentity.Clusters,
+			CloudClusters: c.CloudIdentity.Clusters, ArgoCDAPI: api,
 		},
-		Git: git, NoGit: c.NoGit, ArgoCDVersion: c.ArgoCDVersion, KubeVersion: c.KubeVersion, MaskKey: maskKey,
+		Git: git, NoGit: c.NoGit, ArgoCDVersion: c.ArgoCDVersion, KubeVersion: c.KubeVersion, MaskKey: maskKey, ShowPluginValues: shown,
 		Policy: c.Policy, WhatIf: c.whatIf, ToolVersion: toolVersion(), Log: term.log,
 	}
-	return options, errors.Join(gitErr, keyErr, options.Validate(), c.checkInputs())
+	return options, errors.Join(gitErr, keyErr, apiErr, pluginErr, options.Validate(), c.checkInputs())
 }
 
 // checkInputs looks at the files that the audit itself will open.

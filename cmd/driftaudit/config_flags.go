@@ -22,6 +22,7 @@ func (c *config) clusterFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.Context, "context", c.Context, "kubeconfig context `NAME` of the cluster that runs Argo CD")
 	f.StringArrayVar(&c.Snapshots, "snapshot", c.Snapshots, "read this `PATH` instead of a cluster: a snapshot or kubectl's output, a folder, or -; repeatable")
 	f.StringVar(&c.ArgoCDNamespace, "argocd-namespace", c.ArgoCDNamespace, "`NAMESPACE` of Argo CD, where a cluster has several")
+	c.apiFlags(f)
 	f.StringVar(&c.MaskKeyFile, "mask-key", c.MaskKeyFile, "`FILE` with the key that masks secret values; random without it")
 	f.Var(&c.Timeout, "timeout", "stop reading after this long; an audit still reports what it has, marked incomplete")
 }

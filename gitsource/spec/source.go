@@ -105,8 +105,3 @@ type JsonnetVar struct {
 	Value string `json:"value"`
 	Code  bool   `json:"code,omitempty"`
 }
-
-// Plugin names a config management plugin, which cannot be run here.
-type Plugin struct {
-	Name string `json:"name,omitempty"`
-}

@@ -21,6 +21,9 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
+// ErrNoCluster is the error where there is no kubeconfig context, and no pod.
+var ErrNoCluster = errors.New("no cluster to read: give --kubeconfig and --context, set KUBECONFIG, or give --snapshot")
+
 // credentials reach one cluster.
 type credentials struct {
 	config *rest.Config
@@ -32,6 +35,9 @@ type credentials struct {
 
 // fromKubeconfig loads a context as kubectl does, or the pod's service account where there is no kubeconfig.
 func fromKubeconfig(path, context string) (credentials, error) {
+	if context == ownContext {
+		context = ""
+	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules = path, nil
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: context})
@@ -51,7 +57,7 @@ func fromKubeconfig(path, context string) (credentials, error) {
 	}
 	switch c.config, err = loader.ClientConfig(); {
 	case clientcmd.IsEmptyConfig(err):
-		return credentials{}, errors.New("no cluster to read: give --kubeconfig and --context, set KUBECONFIG, or give --snapshot")
+		return credentials{}, ErrNoCluster
 	case err != nil:
 		return credentials{}, fmt.Errorf("cannot use the kubeconfig: %s", describe(err))
 	}

@@ -36,7 +36,9 @@ type snapshotRecord struct {
 	Objects   int       `json:"objects"`
 	Clusters  int       `json:"clusters"`
 
-	OtherNamespacesUnread bool `json:"otherNamespacesUnread,omitempty"`
+	OtherNamespacesUnread bool     `json:"otherNamespacesUnread,omitempty"`
+	ArgoCDVersion         string   `json:"argocdVersion,omitempty"`
+	ValuesMasked          []string `json:"valuesMasked,omitempty"`
 }
 
 type clusterRecord struct {
@@ -85,7 +87,7 @@ func Write(w io.Writer, s *Snapshot) error {
 	err := writeSection(out, fmt.Sprintf(`{"apiVersion":%q,"kind":"List","items":[`, formatVersion), objects, snapshotRecord{
 		recordType: recordType{formatVersion, "Snapshot"}, Time: plane.Time, Live: plane.Live, MaskKeyID: plane.MaskKeyID,
 		Namespace: plane.Namespace, Warnings: plane.Warnings, Objects: len(objects), Clusters: len(s.Clusters),
-		OtherNamespacesUnread: plane.OtherNamespacesUnread,
+		OtherNamespacesUnread: plane.OtherNamespacesUnread, ArgoCDVersion: plane.Version, ValuesMasked: plane.ValuesMasked,
 	})
 	if err != nil {
 		return err

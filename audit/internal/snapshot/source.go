@@ -68,7 +68,11 @@ type ControlPlane struct {
 	ConfigMaps map[string]*kube.Object `json:"configMaps"`
 	// Controller is the application controller's workload, or nil.
 	Controller *kube.Object `json:"controller,omitempty"`
-	Warnings   []string     `json:"warnings,omitempty"`
+	// Version is Argo CD's, where its API told it.
+	Version string `json:"version,omitempty"`
+	// ValuesMasked holds the IDs of the Applications in whose objects all values are masked.
+	ValuesMasked []string `json:"valuesMasked,omitempty"`
+	Warnings     []string `json:"warnings,omitempty"`
 }
 
 // Private is what rendering needs unmasked. It stays in memory.
