@@ -4,6 +4,7 @@ package argoversion
 var (
 	AnnotationTrackingByDefault = define(Setup, "Objects are tracked by annotation, not by label, unless `application.resourceTrackingMethod` says otherwise.", Version{3, 0, 0})
 	AllStatusIgnoredByDefault   = define(Setup, "The `status` of every kind is ignored, not only that of CRDs, unless `ignoreResourceStatusField` says otherwise.", Version{3, 0, 0})
+	ShippedExclusions           = define(Setup, "The shipped argocd-cm excludes Endpoints, EndpointSlices and some kinds of cert-manager, Cilium and Kyverno. An argocd-cm of your own does not.", Version{3, 0, 0})
 	NoRepositoriesInConfigMap   = define(Setup, "`repositories` and `repository.credentials` in argocd-cm are no longer read.", Version{3, 0, 0})
 	ClusterResourcesByName      = define(Setup, "A project's lists of cluster resources can also name objects.", Version{3, 3, 0})
 	InClusterSurvivesRename     = define(Setup, "The destination `in-cluster` still means Argo CD's own cluster after a cluster Secret has renamed it.", Version{3, 3, 0})
@@ -49,5 +50,5 @@ var (
 	RespectRestoresUntouched = define(Syncing, "`RespectIgnoreDifferences` puts back the values of Git's that no rule touched, such as a PodDisruptionBudget's selector.",
 		Version{3, 3, 13}, Version{3, 4, 5}, Version{3, 5, 0})
 	PruneOptionOnApplication = define(Syncing, "`Prune=false` and `Prune=confirm` also work among an Application's sync options.", Version{3, 4, 0})
-	RespectMergesCustomLists = define(Syncing, "`RespectIgnoreDifferences` merges a custom resource's lists by the keys in its schema.", Version{3, 6, 0}).alsoIn(Version{3, 2, 0})
+	RespectMergesCustomLists = define(Syncing, "`RespectIgnoreDifferences` merges a custom resource's lists where the published schema has a patch merge key. A CRD has those only in `metadata`, so other lists are still copied whole.", Version{3, 6, 0}).alsoIn(Version{3, 2, 0})
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -19,15 +20,8 @@ const (
 	Deletes
 )
 
-var (
-	// copiesLiveValues starts the copying of live-only fields and of fields that are patched by replacement.
-	copiesLiveValues = []Version{{2, 7, 18}, {2, 8, 15}, {2, 9, 11}, {2, 10, 6}, {2, 11, 0}}
-	// restoresUntouched puts back the values of Git's that no rule touched.
-	restoresUntouched = []Version{{3, 3, 13}, {3, 4, 5}, {3, 5, 0}}
-)
-
 // RestoringReleases names the first releases that put back what no rule touched.
-const RestoringReleases = "3.3.13, 3.4.5 and 3.5.0"
+var RestoringReleases = argoversion.RespectRestoresUntouched.Releases()
 
 // AppliesServerSide reports whether a sync of this resource uses server-side apply.
 func (v *View) AppliesServerSide() bool {
@@ -64,20 +58,16 @@ type WriteBack struct {
 // WritesBack finds the node around a difference that a sync which respects the rules would copy from live, or nil.
 func (v *View) WritesBack(d diff.Difference) *WriteBack {
 	version := v.settings.Version
-	restores := version.Has(restoresUntouched...)
-	if !version.Has(copiesLiveValues...) {
+	restores := argoversion.RespectRestoresUntouched.In(version)
+	if !argoversion.RespectCopiesLiveValues.In(version) {
 		return nil
 	}
 	if v.isBudgetSelector(d.Path) && !restores {
 		return &WriteBack{Node: d.Path[:3], FixedByUpgrade: true}
 	}
-	list := d.Path.UpTo(func(s diff.Step) bool {
-		keyed := s.Schema != nil && len(s.Schema.Keys) > 0
-		if v.typed {
-			return s.IsList() && (s.Schema == nil || !s.Schema.Merged)
-		}
-		return s.IsList() && (!keyed || (version != Version{3, 2, 0} && (!version.Known() || !version.Has(Version{3, 6, 0}))))
-	})
+	// A CRD publishes no merge keys, so of a custom resource's lists only those in its metadata can ever be merged.
+	merges := v.typed || argoversion.RespectMergesCustomLists.In(version)
+	list := d.Path.UpTo(func(s diff.Step) bool { return s.IsList() && (!merges || s.Schema == nil || !s.Schema.Merged) })
 	if list == nil || list.Last().Live == nil {
 		return nil
 	}

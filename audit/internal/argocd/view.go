@@ -7,36 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// DiffMode is how Argo CD predicts the result of an apply.
-type DiffMode string
-
-// The three ways.
-const (
-	ThreeWay        DiffMode = "three-way"
-	ServerSideApply DiffMode = "server-side-apply"
-	ServerSideDiff  DiffMode = "server-side-diff"
-)
-
-const serverSideOption = "ServerSideApply=true"
-
 // defaultedOnDecoding are filled in as the server converts an object, so Argo CD's defaulting misses them.
 var defaultedOnDecoding = []string{"apiVersion", "kind", "divisor", "resources"}
-
-// DiffMode gives the mode for a target or, for nil, the Application's own.
-func (s *Settings) DiffMode(app *Application, target *Target) DiffMode {
-	switch {
-	case HasOption(app.Object, "compare-options", "ServerSideDiff=false"):
-	case s.ServerSideDiff || HasOption(app.Object, "compare-options", "ServerSideDiff=true"):
-		return ServerSideDiff
-	}
-	if app.SyncOption(serverSideOption) || target.HasOption(serverSideOption) {
-		return ServerSideApply
-	}
-	return ThreeWay
-}
 
 // View is Argo CD's view of one target and its live object.
 type View struct {
@@ -199,7 +175,7 @@ func (v *View) normalisesAway(d diff.Difference) bool {
 	case d.Path.Under("status"):
 		return s.ignoreStatus == "all" || (s.ignoreStatus == "crd" && IsCRD(key))
 	case d.Path.Under("spec", "preserveUnknownFields"):
-		return IsCRD(key) && s.ignoreStatus == "crd" && !s.Version.Has(Version{3, 0, 3})
+		return IsCRD(key) && s.ignoreStatus == "crd" && !argoversion.PreserveUnknownFieldsCompared.In(s.Version)
 	case d.Path.Under("metadata", "annotations", TrackingAnnotation):
 		return s.Tracking.MasksMigration(v.live)
 	case d.Path.Under("metadata", "labels", s.Tracking.LabelKey):
