@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [install]
+  build-tags: [conformance, install]
 
 linters:
   default: standard

@@ -10,9 +10,9 @@ PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
 
-WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver kubectl weed helm kustomize chromium git openssl'
+WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver argocd kubectl weed helm kustomize chromium git openssl'
 
-.PHONY: build demo test race test-install lint generate bench dist clean help
+.PHONY: build demo test conformance race test-install lint generate bench dist clean help
 
 build: ## Build bin/driftaudit
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
@@ -23,6 +23,11 @@ demo: build ## Audit an embedded recording, offline
 test: ## Run the tests
 	$(WITH_TEST_PROGRAMS) go test -count=1 $(ARGS) $(PACKAGES)
 
+# Only the packages that have such tests, and one at a time: each starts control planes.
+CONFORMANCE ?= $(shell git grep -lE '^//go:build .*conformance' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
+conformance: ## Run the long tests on a real Argo CD: conda-forge's ARGOCD_VERSION, or the one in ARGOCD_ASSETS
+	CI=true $(WITH_TEST_PROGRAMS) go test -count=1 -p 1 -timeout 60m -tags conformance $(CONFORMANCE) $(ARGS)
+
 race: ## Run the tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 $(WITH_TEST_PROGRAMS) go test -count=1 -race -timeout 30m $(ARGS) $(PACKAGES)
 
@@ -32,7 +37,7 @@ test-install: ## Install from an archive and by go install, outside the checkout
 # The linter's cache holds absolute paths. Results from another checkout would slip past the rules that go by path.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 lint: ## Run go vet and golangci-lint
-	go vet ./...
+	go vet -tags conformance ./...
 	@.ci/programs golangci-lint=$(GOLANGCI_LINT_VERSION) true
 	@if [ -x .tools/bin/golangci-lint ]; then set -x; .tools/bin/golangci-lint run; \
 	else set -x; go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) run; fi
