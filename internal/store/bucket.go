@@ -12,11 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"cloud.google.com/go/storage"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/azureblob" // Each driver registers its URL scheme.
-	_ "gocloud.dev/blob/gcsblob"
 	_ "gocloud.dev/blob/s3blob"
 )
 
@@ -28,12 +26,8 @@ var contentTypes = map[string]string{
 	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
-const (
-	// pageSize is the most keys that S3 gives at once.
-	pageSize = 1000
-	// googleAttempts bounds Google's client, which would retry for ever. The other two give up by themselves.
-	googleAttempts = 4
-)
+// pageSize is the most keys that S3 gives at once.
+const pageSize = 1000
 
 // bucket is a Store in the cloud. None of the three drivers holds anything that needs closing.
 type bucket struct {
@@ -42,19 +36,22 @@ type bucket struct {
 }
 
 func openBucket(ctx context.Context, address *url.URL, prefix string) (Store, error) {
-	// Google's client keeps the context for renewing its token, which it must still do after an audit has timed out.
-	blobs, err := blob.OpenBucket(context.WithoutCancel(ctx), address.String())
+	blobs, err := openDriver(ctx, address)
 	if err != nil {
 		// The error quotes the URL, into whose parameters someone may have pasted a token.
 		return nil, printable(errors.New(strings.ReplaceAll(err.Error(), " "+address.String(), "")))
-	}
-	if google := (*storage.Client)(nil); blobs.As(&google) {
-		google.SetRetry(storage.WithMaxAttempts(googleAttempts))
 	}
 	if prefix != "" {
 		blobs = blob.PrefixedBucket(blobs, prefix+"/")
 	}
 	return bucket{blobs, silenceLimit}, nil
+}
+
+func openDriver(ctx context.Context, address *url.URL) (*blob.Bucket, error) {
+	if address.Scheme == "gs" {
+		return openGoogle(ctx, address)
+	}
+	return blob.OpenBucket(context.WithoutCancel(ctx), address.String())
 }
 
 // Create is bounded by ctx alone: the clients buffer an upload, so a slow one looks like silence.
