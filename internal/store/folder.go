@@ -3,7 +3,6 @@ package store
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,17 +13,10 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 )
 
-const (
-	// An auditor or a web server reads the archive as another user. The umask and the top folder can narrow that.
-	fileMode, dirMode = 0o644, 0o755
-
-	tempPrefix = "driftaudit-"
-	// abandonedAfter is how long a temporary file lies untouched before its writer is taken for dead.
-	abandonedAfter = time.Hour
-)
+// An auditor or a web server reads the archive as another user. The umask and the top folder can narrow that.
+const fileMode, dirMode = 0o644, 0o755
 
 // folder is a Store on a file system. gocloud's fileblob will not do: its "if absent" holds within one process only.
 type folder string
@@ -38,8 +30,8 @@ func (f folder) Create(ctx context.Context, key string, write func(io.Writer) er
 	if err := makeDir(f.path(TempDir)); err != nil {
 		return err
 	}
-	f.removeAbandoned()
-	temp := filepath.Join(f.path(TempDir), tempPrefix+rand.Text())
+	temp, release := f.newTemp()
+	defer release()
 	defer func() { _ = os.Remove(temp) }()
 	if err := writeSynced(temp, write); err != nil {
 		return err
@@ -113,17 +105,6 @@ func syncDir(dir string) error {
 		err = nil
 	}
 	return errors.Join(err, file.Close())
-}
-
-// removeAbandoned frees the space that killed processes took. What it cannot remove does no harm.
-func (f folder) removeAbandoned() {
-	entries, _ := os.ReadDir(f.path(TempDir))
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), tempPrefix) && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(f.path(TempDir), entry.Name()))
-		}
-	}
 }
 
 func (f folder) Open(ctx context.Context, key string) (io.ReadCloser, error) {
