@@ -9,9 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-logr/logr"
-	"k8s.io/klog/v2"
-
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -33,14 +30,10 @@ type liveSource struct {
 	readers map[*Cluster]*reader
 }
 
-// client-go logs to stderr what it also returns as errors.
-var silenceClientGo = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
-
 // OpenLive prepares to read Argo CD's cluster and its destinations. It touches no network.
 func OpenLive(options Options) (Source, error) { return openLive(options, defaultTuning) }
 
 func openLive(options Options, tuning tuning) (Source, error) {
-	silenceClientGo()
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	own, err := fromKubeconfig(options.Kubeconfig, options.Context)
 	if err != nil {
