@@ -29,21 +29,38 @@ func ReadJSON(r io.Reader) (*result.Result, error) {
 	return parseJSON(text)
 }
 
+const maxBaselineSize = 256 << 20
+
 // LoadBaseline reads a report.json, or the one in a folder. Where there is none, its error wraps fs.ErrNotExist.
 func LoadBaseline(path string) (*result.Result, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, JSON.FileName())
 	}
-	file, err := textfile.Open(path)
+	text, err := textfile.ReadFileUpTo(path, maxBaselineSize)
 	if err != nil {
 		return nil, fmt.Errorf("read the baseline: %w", err)
 	}
-	defer file.Close()
-	res, err := ReadJSON(file)
+	res, err := parseJSON(text)
+	if err == nil {
+		err = checkWhole(res)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", path, err)
 	}
 	return res, nil
+}
+
+// checkWhole refuses a part of a report, against which every finding would seem new.
+func checkWhole(res *result.Result) error {
+	switch {
+	case res.Run.Time.IsZero():
+		return errors.New("not a whole report.json: it has no run.time")
+	case res.Applications == nil:
+		return errors.New("not a whole report.json: it has no applications")
+	case res.Findings == nil:
+		return errors.New("not a whole report.json: it has no findings")
+	}
+	return nil
 }
 
 func parseJSON(text []byte) (*result.Result, error) {

@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -14,7 +12,6 @@ import (
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/cronspec"
 	"github.com/driftaudit/driftaudit/internal/job"
-	"github.com/driftaudit/driftaudit/internal/textfile"
 	"github.com/driftaudit/driftaudit/report"
 	"github.com/driftaudit/driftaudit/report/archive"
 	"github.com/driftaudit/driftaudit/report/mail"
@@ -67,23 +64,6 @@ func (c *config) checkMail() error {
 		return err
 	}
 	return errors.Join(exists("--smtp-password-file", config.SMTP.PasswordFile), exists("mail.smtp.caFile", config.SMTP.CAFile))
-}
-
-// loadWaivers also gives the text that they were read from, for the archive.
-func (c *config) loadWaivers() ([]result.Waiver, []byte, error) {
-	if c.Waivers == "" {
-		return nil, nil, nil
-	}
-	// It is read twice, and a pipe would be empty the second time.
-	if info, err := os.Stat(c.Waivers); err == nil && !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("--waivers: %s is no regular file", c.Waivers)
-	}
-	text, err := textfile.ReadFile(c.Waivers)
-	if err != nil {
-		return nil, nil, about("--waivers", err)
-	}
-	waivers, err := report.LoadWaivers(c.Waivers)
-	return waivers, text, err
 }
 
 func (c *config) loadBaseline() (*result.Result, error) {

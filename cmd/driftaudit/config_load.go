@@ -18,6 +18,8 @@ import (
 const (
 	configFlag     = "config"
 	variablePrefix = "DRIFTAUDIT_"
+	// maxConfigSize is all that a ConfigMap can hold.
+	maxConfigSize = 1 << 20
 )
 
 // flagGroup binds some flags to a config. The config's values are their defaults.
@@ -51,7 +53,7 @@ func loadConfig(given *pflag.FlagSet, groups []flagGroup) (*config, error) {
 	cfg, defaults := &config{}, defaultConfig()
 	var problems []error
 	if _, paths := valuesOf(given.Lookup(configFlag)); len(paths) > 0 && paths[0] != "" {
-		problems = append(problems, textfile.DecodeFile(paths[0], cfg))
+		problems = append(problems, textfile.DecodeFile(paths[0], maxConfigSize, cfg))
 		cfg.anchor(filepath.Dir(paths[0]))
 	}
 	cfg.Out, cfg.Listen = cmp.Or(cfg.Out, defaults.Out), cmp.Or(cfg.Listen, defaults.Listen)

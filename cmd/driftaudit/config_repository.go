@@ -93,6 +93,9 @@ type secretRef struct {
 
 // UnmarshalJSON refuses a secret that was written into the config, without repeating it.
 func (s *secretRef) UnmarshalJSON(encoded []byte) error {
+	if string(encoded) == "null" {
+		return nil
+	}
 	type plain secretRef
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()

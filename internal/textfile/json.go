@@ -28,11 +28,32 @@ func newJSONParser(r io.Reader) *jsonParser {
 	return p
 }
 
+var errNotJSON = errors.New("not valid JSON")
+
+// isJSON reports whether text keeps to JSON's grammar as far as it goes. All else is YAML, which is nearly a superset:
+// its parser does not take JSON Lines, or an emoji that is escaped as two halves.
+func isJSON(text []byte) bool {
+	if trimmed := bytes.TrimSpace(text); len(trimmed) == 0 || trimmed[0] != '{' && trimmed[0] != '[' {
+		return false
+	}
+	for p := newJSONParser(bytes.NewReader(text)); ; {
+		done, err := p.atEnd()
+		if !done && err == nil {
+			if err = p.SkipValue(); err != nil {
+				err = p.placed(err)
+			}
+		}
+		if done || err != nil {
+			return !errors.Is(err, errNotJSON)
+		}
+	}
+}
+
 var newline = []byte{'\n'}
 
 func (p *jsonParser) Read(buffer []byte) (int, error) {
 	if p.size > MaxSize {
-		return 0, fmt.Errorf("an object is %w", errTooLarge)
+		return 0, errObjectTooLarge
 	}
 	n, err := p.source.Read(buffer[:min(len(buffer), bufferSize)])
 	p.lines += bytes.Count(buffer[:n], newline)
@@ -50,13 +71,15 @@ func (p *jsonParser) placed(err error) error {
 	if errors.As(err, &syntax) {
 		unread := p.UnreadBuffer()
 		line += bytes.Count(unread[:min(max(syntax.ByteOffset-p.InputOffset(), 0), int64(len(unread)))], newline)
-		err = fmt.Errorf("not valid JSON: %w", syntax.Err)
+		err = fmt.Errorf("%w: %w", errNotJSON, syntax.Err)
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return &Error{Line: 1 + p.lines, Err: errCutShort}
-	case errors.Is(err, errTooLarge):
-		err = fmt.Errorf("an object is %w", errTooLarge)
+	case errors.Is(err, errObjectTooLarge):
+		err = errObjectTooLarge
+	case strings.Contains(err.Error(), "exceeded max depth"):
+		err = errTooDeep
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		err = fmt.Errorf("the key %q is given twice", syntax.JSONPointer.LastToken())
 	case strings.Contains(err.Error(), "invalid UTF-8"):
@@ -67,9 +90,6 @@ func (p *jsonParser) placed(err error) error {
 
 func (p *jsonParser) token() (jsontext.Token, error) {
 	token, err := p.ReadToken()
-	if err == nil && p.StackDepth() > MaxDepth {
-		err = errTooDeep
-	}
 	if err != nil {
 		return token, p.placed(err)
 	}
@@ -94,7 +114,7 @@ func (p *jsonParser) atEnd() (bool, error) {
 // skipDashes passes over YAML's "---", which people also put between JSON documents.
 func (p *jsonParser) skipDashes() bool {
 	unread := bytes.TrimLeft(p.UnreadBuffer(), " \t\r\n")
-	if !bytes.HasPrefix(unread, []byte("-")) {
+	if !bytes.HasPrefix(unread, []byte("--")) {
 		return false
 	}
 	rest := bytes.Clone(bytes.TrimLeft(unread, "-"))

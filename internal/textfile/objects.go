@@ -14,11 +14,14 @@ type Visit func(content kube.Content, line int) error
 // It holds only a few at a time, however long a List is. An error from visit ends it, and gains the file and line.
 func Objects(name string, r io.Reader, visit Visit) error {
 	text, err := newReader(r)
-	switch {
-	case err != nil:
-	case isJSON(text):
+	if err != nil {
+		return inFile(name, err)
+	}
+	const enoughToTell = 4 << 10
+	// A fault in reading comes up again in the parser.
+	if head, _ := text.Peek(enoughToTell); isJSON(head) {
 		err = jsonObjects(newJSONParser(text), visit)
-	default:
+	} else {
 		err = yamlObjects(text, visit)
 	}
 	return inFile(name, err)
@@ -117,7 +120,7 @@ type document struct {
 }
 
 func (d *document) item(rest kube.Content, item any, line int) error {
-	if kind := kube.String(rest, "kind"); kind == "" || isList(kind) {
+	if mayBeList(rest) {
 		if inherit(rest, item); kube.String(item, "kind") != "" && kube.String(item, "apiVersion") != "" {
 			return emit(item, line, d.visit)
 		}
@@ -129,7 +132,7 @@ func (d *document) item(rest kube.Content, item any, line int) error {
 // finish takes the document's other entries.
 func (d *document) finish(rest kube.Content) error {
 	_, hasItems := rest["items"]
-	if kind := kube.String(rest, "kind"); !hasItems || kind != "" && !isList(kind) {
+	if !hasItems || !mayBeList(rest) {
 		if d.held != nil {
 			rest["items"] = d.held
 		}
@@ -147,7 +150,14 @@ func (d *document) finish(rest kube.Content) error {
 	return nil
 }
 
-func isList(kind string) bool { return strings.HasSuffix(kind, "List") }
+// isList tells a List from an object whose kind is, say, AllowList: a List has no name.
+func isList(content kube.Content) bool {
+	return strings.HasSuffix(kube.String(content, "kind"), "List") && kube.String(content, "metadata", "name") == ""
+}
+
+func mayBeList(content kube.Content) bool {
+	return kube.String(content, "kind") == "" || isList(content)
+}
 
 // inherit gives an item of a typed List, such as a PodList, the kind that the API server leaves out.
 func inherit(list kube.Content, item any) {
@@ -163,7 +173,7 @@ func emit(node any, line int, visit Visit) error {
 	if content == nil {
 		return notAnObject(line)
 	}
-	if _, hasItems := content["items"]; hasItems && isList(kube.String(content, "kind")) {
+	if _, hasItems := content["items"]; hasItems && isList(content) {
 		for _, item := range kube.List(content, "items") {
 			inherit(content, item)
 			if err := emit(item, line, visit); err != nil {

@@ -48,6 +48,7 @@ var layouts = map[string]string{
 	"YAML documents":   "%YAML 1.1\n---\n" + podAYAML + "...\n--- # empty\n---\n" + podBYAML,
 	"YAML List":        "apiVersion: v1\nitems:\n" + item(podAYAML, "") + item(podBYAML, "") + "kind: List\n",
 	"YAML indented":    "kind: List\nitems:\n" + item(podAYAML, "  ") + item(podBYAML, "  "),
+	"YAML like JSON":   `{"apiVersion": v1, "kind": List, "items": [` + podA + ", " + podB + "]}",
 	"YAML flow":        "{apiVersion: v1, kind: List, items: [" + podA + ", " + podB + "]}",
 }
 
@@ -68,6 +69,7 @@ func TestAnObjectKeepsItsOwnItems(t *testing.T) {
 	for _, text := range []string{
 		`{"apiVersion": "a/v1", "items": [{"n": 1}, 2], "kind": "Basket"}`,
 		"apiVersion: a/v1\nitems:\n- n: 1\n- 2\nkind: Basket",
+		"{kind: List, items: [{apiVersion: a/v1, kind: AllowList, metadata: {name: a}, <<: b, items: [1, 2]}]}",
 	} {
 		if got, err := objectsOf(text); err != nil || len(got) != 1 || len(kube.List(got[0], "items")) != 2 {
 			t.Errorf("%s gave %v and %v", text, got, err)
@@ -117,7 +119,7 @@ func TestObjectsNamesTheLineAndTheCause(t *testing.T) {
 		"apiVersion: v1\nitems:\n" + item(podAYAML, ""):    "f:7: the file is cut short: the List that starts on line 1 has no kind",
 		podAYAML + podBYAML:                                `f:6: the key "apiVersion" is given twice, first on line 1 (is a --- missing?)`,
 		podAYAML + "---\na: b: c\n":                        "f:7: not valid YAML",
-		podA + "\nError from server":                       "f:2: not valid JSON",
+		strings.Repeat(podA, 99) + "\nError from server":   "f:2: not valid JSON",
 		"NAME   READY\nweb    1/1\n":                       "f:1: this is not a Kubernetes object: save kubectl's output with -o json",
 		"{\"items\": [\n1]}":                               "f:2: this is not a Kubernetes object",
 		`{"items": [], "metadata": {"continue": "abc"}}`:   "only one page",

@@ -40,7 +40,7 @@ func yamlObjects(r *bufio.Reader, visit Visit) error {
 			}
 		}
 		if s.text = append(s.text, line...); len(s.text) > MaxSize {
-			return errorAt(s.linesBefore+1, "an object is %w", errTooLarge)
+			return &Error{Line: s.linesBefore + 1, Err: errObjectTooLarge}
 		}
 		switch continued = errors.Is(err, bufio.ErrBufferFull); {
 		case errors.Is(err, io.EOF):
@@ -100,7 +100,7 @@ func (s *yamlSplitter) parse(endsDocument bool) error {
 func (s *yamlSplitter) read(root *yaml.Node) error {
 	if root.Kind == yaml.SequenceNode {
 		for _, item := range root.Content {
-			if err := emit(contentOf(item), item.Line, s.visit); err != nil {
+			if err := emit(contentOf(item, scalarOf), item.Line, s.visit); err != nil {
 				return err
 			}
 		}
@@ -120,11 +120,11 @@ func (s *yamlSplitter) read(root *yaml.Node) error {
 		} else if _, twice := s.rest[key.Value]; twice {
 			return errorAt(key.Line, "the key %q is given twice (is a --- missing?)", key.Value)
 		} else {
-			s.rest[key.Value] = contentOf(value)
+			s.rest[key.Value] = contentOf(value, scalarOf)
 		}
 	}
 	for _, item := range items {
-		if err := s.current.item(s.rest, contentOf(item), item.Line); err != nil {
+		if err := s.current.item(s.rest, contentOf(item, scalarOf), item.Line); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package textfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -19,7 +18,7 @@ import (
 // parseYAML gives the root of each document that is not empty, with aliases and merges resolved.
 // The text starts after so many lines of its file.
 func parseYAML(text []byte, linesBefore int) ([]*yaml.Node, error) {
-	if !utf8.Valid(text) {
+	if !isText(text) {
 		return nil, &Error{Line: linesBefore + firstInvalidLine(text), Err: errNotUTF8}
 	}
 	var roots []*yaml.Node
@@ -42,10 +41,12 @@ func parseYAML(text []byte, linesBefore int) ([]*yaml.Node, error) {
 	}
 }
 
+func isText(text []byte) bool { return utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 }
+
 func firstInvalidLine(text []byte) int {
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
+		if number++; !isText(line) {
 			break
 		}
 	}
@@ -75,38 +76,38 @@ func placeYAMLError(err error, text []byte, linesBefore int) error {
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
 
-// resolver copies one document's tree without aliases or merge keys, within the limits.
+// resolver replaces the aliases and merge keys of one document's tree, within the limits.
 type resolver struct {
 	linesBefore int
 	aliasSize   int
 }
 
 func (r *resolver) resolve(node *yaml.Node, depth int, inAlias bool) (*yaml.Node, error) {
-	line := r.linesBefore + node.Line
-	if inAlias {
+	if inAlias { // An anchor comes before its aliases, so its nodes have their lines already.
 		const nodeSize = 64
 		r.aliasSize += nodeSize + len(node.Value)
+	} else {
+		node.Line += r.linesBefore
 	}
 	switch {
 	case r.aliasSize > MaxAliasSize:
-		return nil, errorAt(line, "aliases expand beyond the limit of %d MiB", MaxAliasSize>>20)
+		return nil, errorAt(node.Line, "aliases expand beyond the limit of %d MiB", MaxAliasSize>>20)
 	case depth > MaxDepth:
-		return nil, &Error{Line: line, Err: errTooDeep}
+		return nil, &Error{Line: node.Line, Err: errTooDeep}
 	case node.Kind == yaml.AliasNode:
 		return r.resolve(node.Alias, depth+1, true)
 	}
-	resolved := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: line}
-	for _, child := range node.Content {
-		child, err := r.resolve(child, depth+1, inAlias)
+	for i, child := range node.Content {
+		resolved, err := r.resolve(child, depth+1, inAlias)
 		if err != nil {
 			return nil, err
 		}
-		resolved.Content = append(resolved.Content, child)
+		node.Content[i] = resolved
 	}
-	if node.Kind == yaml.MappingNode {
-		return resolved, mergeKeys(resolved)
+	if node.Kind == yaml.MappingNode && !inAlias {
+		return node, mergeKeys(node)
 	}
-	return resolved, nil
+	return node, nil
 }
 
 // mergeKeys checks a mapping's keys, and replaces "<<" with the entries that it brings.
@@ -122,7 +123,7 @@ func mergeKeys(mapping *yaml.Node) error {
 			return errorAt(key.Line, "the key %q is given twice, first on line %d (is a --- missing?)", key.Value, first)
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
 			merged = append(merged, value.Content...)
-		case key.Tag == "!!merge":
+		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode: // With a scalar it is a key, which kubectl does not quote.
 			merged = append(merged, value)
 		default:
 			lines[key.Value] = key.Line
@@ -144,23 +145,23 @@ func mergeKeys(mapping *yaml.Node) error {
 	return nil
 }
 
-// contentOf converts a resolved tree to what JSON would have given.
-func contentOf(node *yaml.Node) any {
+// contentOf converts a resolved tree to maps and slices.
+func contentOf(node *yaml.Node, scalar func(*yaml.Node) any) any {
 	switch node.Kind {
 	case yaml.MappingNode:
 		entries := make(kube.Content, len(node.Content)/2)
 		for i := 0; i < len(node.Content); i += 2 {
-			entries[node.Content[i].Value] = contentOf(node.Content[i+1])
+			entries[node.Content[i].Value] = contentOf(node.Content[i+1], scalar)
 		}
 		return entries
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			items[i] = contentOf(item)
+			items[i] = contentOf(item, scalar)
 		}
 		return items
 	default:
-		return scalarOf(node)
+		return scalar(node)
 	}
 }
 
@@ -182,15 +183,4 @@ func scalarOf(node *yaml.Node) any {
 		return fraction
 	}
 	return node.Value
-}
-
-func describe(node *yaml.Node) string {
-	switch node.Kind {
-	case yaml.MappingNode:
-		return "a mapping"
-	case yaml.SequenceNode:
-		return "a list"
-	default:
-		return fmt.Sprintf("%.60q", node.Value)
-	}
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/gobwas/glob"
+
+	"github.com/driftaudit/driftaudit/internal/wildcard"
 )
 
 var compiled sync.Map
@@ -38,18 +40,8 @@ func Check(pattern string) error {
 
 // Covers reports whether a field's path, or a node above it, fits a pattern in which only "*" is special.
 func Covers(pattern, path string) bool {
-	literal, rest, wild := strings.Cut(pattern, "*")
-	path, fits := strings.CutPrefix(path, literal)
-	switch {
-	case !fits:
-		return false
-	case !wild:
-		return path == "" || path[0] == '.' || path[0] == '['
+	if literal, _, _ := strings.Cut(pattern, "*"); !strings.HasPrefix(path, literal) {
+		return false // Most paths end here, and the tables are long.
 	}
-	for skipped := range len(path) + 1 {
-		if Covers(rest, path[skipped:]) {
-			return true
-		}
-	}
-	return false
+	return wildcard.Match(pattern, path) || wildcard.Match(pattern+".*", path) || wildcard.Match(pattern+"[*", path)
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/mask"
@@ -94,8 +91,9 @@ func expand(paths []string) ([]string, error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		found := []string{filepath.Clean(path)}
-		if info, err := os.Stat(path); path != stdinPath && err == nil && info.IsDir() {
-			if found, err = filesIn(path); err != nil {
+		if path != stdinPath {
+			var err error
+			if found, err = textfile.Files(found[0]); err != nil {
 				return nil, err
 			}
 		}
@@ -106,30 +104,6 @@ func expand(paths []string) ([]string, error) {
 		}
 	}
 	return files, nil
-}
-
-var extensions = []string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}
-
-// filesIn leaves out what is hidden, such as .git and the "..data" of a mounted ConfigMap.
-func filesIn(folder string) ([]string, error) {
-	var files []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", folder, err)
-		case path != "." && strings.HasPrefix(entry.Name(), "."):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))):
-			files = append(files, filepath.Join(folder, filepath.FromSlash(path)))
-		}
-		return nil
-	})
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("the folder %s has no .json or .yaml files", folder)
-	}
-	return files, err
 }
 
 // savedSource answers from a snapshot of Write's.

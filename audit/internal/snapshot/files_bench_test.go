@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,9 +28,9 @@ func recordedItems(b *testing.B, inYAML bool) []string {
 	b.Helper()
 	unpacked, err := recording.Unpack(recording.ArgoCD3, b.TempDir())
 	must(b, err)
-	file, err := textfile.Open(unpacked.Snapshot)
+	file, err := os.Open(unpacked.Snapshot)
 	must(b, err)
-	defer file.Close()
+	defer func() { must(b, file.Close()) }()
 	var items []string
 	must(b, textfile.Objects("recording", file, func(content kube.Content, _ int) error {
 		kube.Set(content, kube.String(content, "metadata", "name")+"-"+serial, "metadata", "name")

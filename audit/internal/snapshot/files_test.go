@@ -268,7 +268,7 @@ func TestAFolderIsReadWhole(t *testing.T) {
 		}
 	}
 	_, err = OpenFiles([]string{t.TempDir()}, nil, Options{Masker: testMasker})
-	assertContains(t, err.Error(), "has no .json or .yaml files")
+	assertContains(t, err.Error(), "has no file that ends in .yaml")
 }
 
 func TestReadManifestsMasks(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/wildcard"
 )
 
 // Apply marks the findings that the waivers cover at the time of the run, and records each waiver's use.
@@ -106,27 +107,10 @@ func coverAllFields(uses []*result.WaiverUse, fields []result.Field) bool {
 }
 
 func names(w *result.Waiver, field result.Field) bool {
-	return slices.ContainsFunc(w.Fields, func(pattern string) bool { return matches(pattern, field.Path) })
+	return slices.ContainsFunc(w.Fields, func(pattern string) bool { return wildcard.Match(pattern, field.Path) })
 }
 
-func selects(pattern, text string) bool { return pattern == "" || matches(pattern, text) }
-
-// matches knows only "*", because paths are full of what other globs take for syntax: brackets, slashes and dots.
-func matches(pattern, text string) bool {
-	head, rest, starred := strings.Cut(pattern, "*")
-	if !starred {
-		return pattern == text
-	}
-	text, found := strings.CutPrefix(text, head)
-	for found {
-		var part string
-		if part, rest, starred = strings.Cut(rest, "*"); !starred {
-			return strings.HasSuffix(text, part)
-		}
-		_, text, found = strings.Cut(text, part)
-	}
-	return false
-}
+func selects(pattern, text string) bool { return pattern == "" || wildcard.Match(pattern, text) }
 
 func key(w result.Waiver) string {
 	r := w.Resource

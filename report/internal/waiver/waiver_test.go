@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/wildcard"
 	"github.com/driftaudit/driftaudit/report/internal/sample"
 )
 
@@ -24,8 +25,8 @@ func TestOnlyTheStarIsSpecial(t *testing.T) {
 		text := rapid.StringOfN(rapid.SampledFrom([]rune(`aab*[?/\`)), 0, 6, -1)
 		pattern, path := text.Draw(t, "pattern"), text.Draw(t, "path")
 		oracle := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
-		if got, want := matches(pattern, path), oracle.MatchString(path); got != want {
-			t.Fatalf("matches(%q, %q) = %v", pattern, path, got)
+		if got, want := wildcard.Match(pattern, path), oracle.MatchString(path); got != want {
+			t.Fatalf("Match(%q, %q) = %v", pattern, path, got)
 		}
 	})
 }
@@ -38,10 +39,10 @@ func TestADraftCoversItsFindingAndNoMore(t *testing.T) {
 		paths := rapid.SliceOfN(rapid.Map(awkward, func(key string) string { return "data." + key }), 0, 3).Draw(t, "paths")
 		id := rapid.StringMatching(`[0-9e]{4}`).Draw(t, "id")
 		finding := sample.Finding(id, awkward.Draw(t, "name"), result.Medium, paths...)
-		if _, err := read("waivers.yaml", strings.NewReader(Draft(&finding))); err == nil {
+		if _, err := read("waivers.yaml", []byte(Draft(&finding))); err == nil {
 			t.Fatal("a draft loads before it is filled in")
 		}
-		waivers, err := read("waivers.yaml", strings.NewReader(fillIn.Replace(Draft(&finding))))
+		waivers, err := read("waivers.yaml", []byte(fillIn.Replace(Draft(&finding))))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +63,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("version: 1\nwaivers:\n- &w {id: a, severity: low, fields: [a.*], resource: {kind: K}, reason: r, approver: a, expires: 2030-01-07}\n- *w\n")
 	f.Add("- &a\n  <<: *a\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		waivers, _ := read("waivers.yaml", strings.NewReader(text))
+		waivers, _ := read("waivers.yaml", []byte(text))
 		for _, w := range waivers {
 			if err := Validate(w); err != nil {
 				t.Fatalf("loaded a bad waiver: %v", err)

@@ -1,0 +1,14 @@
+// Package wildcard matches patterns in which only "*" is special. Fields' paths are full of what other globs take for
+// syntax: brackets, slashes and dots.
+package wildcard
+
+import (
+	"strings"
+
+	"github.com/tidwall/match"
+)
+
+var escapeAllButStars = strings.NewReplacer(`\`, `\\`, `?`, `\?`)
+
+// Match reports whether text fits the pattern, in which "*" stands for any text.
+func Match(pattern, text string) bool { return match.Match(text, escapeAllButStars.Replace(pattern)) }
