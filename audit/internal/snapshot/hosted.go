@@ -34,7 +34,6 @@ type hostedSource struct {
 
 // OpenHosted prepares to read a hosted Argo CD and its destinations. It touches no network.
 func OpenHosted(options Options, hosted Hosted) Source {
-	silenceClientGo()
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	options.ClusterContexts = maps.Clone(options.ClusterContexts)
 	for destination, context := range options.ClusterContexts {
