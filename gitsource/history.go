@@ -92,11 +92,16 @@ type watched struct {
 	// paths also holds every folder above them.
 	paths  map[string]bool
 	listed map[string]bool
+	// folders count with all that is in them.
+	folders []string
 }
 
 func watch(renders []sourceRender, source *openSource) watched {
 	w := watched{paths: map[string]bool{}, listed: map[string]bool{}}
 	for _, render := range renders {
+		if render.folder != "" && together(source, render.source) {
+			w.folders = append(w.folders, render.folder)
+		}
 		for _, taken := range render.steps {
 			if taken.query.Root.URL != "" || !together(source, taken.source) {
 				continue
@@ -116,7 +121,7 @@ func watch(renders []sourceRender, source *openSource) watched {
 
 func (w watched) search(ctx context.Context, source *openSource) (*candidate, error) {
 	commit := source.commit
-	for searched := 0; searched < maxCommitsSearched && len(w.paths) > 0; searched++ {
+	for searched := 0; searched < maxCommitsSearched && len(w.paths)+len(w.folders) > 0; searched++ {
 		parent, err := source.repository.Parent(ctx, commit)
 		if err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(err, ctx.Err())
@@ -137,7 +142,9 @@ func (w watched) search(ctx context.Context, source *openSource) (*candidate, er
 	return nil, nil
 }
 
-func (w watched) covers(changed string) bool { return w.paths[changed] || w.listed[path.Dir(changed)] }
+func (w watched) covers(changed string) bool {
+	return w.paths[changed] || w.listed[path.Dir(changed)] || slices.ContainsFunc(w.folders, func(folder string) bool { return overlaps(folder, changed) })
+}
 
 // readTheSame compares the files that two renders read, and not the names that they only saw in passing.
 func readTheSame(a, b sourceRender) bool { return maps.Equal(a.filesRead(), b.filesRead()) }

@@ -84,3 +84,22 @@ func TestHistoryOfSeveralSources(t *testing.T) {
 	_, subjects = history(t, client, r, 20)
 	equal(t, "changes of a chart alone", subjects, "")
 }
+
+func TestFolderHistoryLeavesWhatLiesBetweenUnnamed(t *testing.T) {
+	t.Parallel()
+	repository := testgit.NewServer(t).NewRepository("fleet.git")
+	repository.Commit("start", files{"base/a": "1"})
+	repository.Commit("add", files{"app/deep/a": "1"})
+	repository.Commit("release", files{"app/deep/a": "2"})
+	base := repository.Commit("change the base", files{"base/a": "2", "app-two/a": "1"})
+	repository.Commit("release again", files{"app/deep/a": "3"})
+	client, r := open(t, gitsource.Options{}), request(t, "{repoURL: '"+repository.URL+"', path: ./app/, plugin: {name: vault}}")
+	changes, err := client.FolderHistory(t.Context(), r, 4)
+	must(t, err)
+	var subjects []string
+	for _, change := range changes {
+		subjects = append(subjects, change.Subject)
+	}
+	equal(t, "changes", strings.Join(subjects, ", "), "release again, , release, add")
+	equal(t, "what lies between", changes[1].Revisions[0], base)
+}

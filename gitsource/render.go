@@ -35,6 +35,8 @@ type sourceRender struct {
 	source *openSource
 	result job.Result
 	steps  []step
+	// folder is set where nothing was rendered, and anything in it may matter.
+	folder string
 }
 
 func (c *Client) renderAll(ctx context.Context, request Request) ([]sourceRender, error) {
