@@ -6,13 +6,14 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo de
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TRIMPATH  ?= -trimpath
 DIST      ?= dist
+ARCHITECTURES ?= amd64 arm64
 PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
 
 WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver argocd kubectl weed helm kustomize chromium git openssl'
 
-.PHONY: build demo test conformance race test-install lint generate bench dist clean help
+.PHONY: build demo test conformance race test-install lint generate bench dist image clean help
 
 build: ## Build bin/driftaudit
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
@@ -51,7 +52,11 @@ bench: build ## Measure an audit beside helm, kustomize and kubectl; pass flags 
 dist: ## Build an archive for each of PLATFORMS, with checksums
 	TRIMPATH='$(TRIMPATH)' deploy/dist.sh '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
-clean: ## Remove what build, demo and dist made
+image: ## Build the container image and its SBOM; with IMAGE=REGISTRY/REPOSITORY[:TAG], also push it
+	go run ./deploy/image -version '$(VERSION)' -architectures '$(ARCHITECTURES)' -out '$(DIST)' -push '$(IMAGE)' \
+		-epoch "$${SOURCE_DATE_EPOCH:-$$(git log -1 --format=%ct 2>/dev/null || echo 0)}"
+
+clean: ## Remove what build, demo, dist and image made
 	rm -rf bin dist out/demo
 
 help: ## List the targets

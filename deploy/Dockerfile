@@ -1,4 +1,5 @@
-# From the repository's root: docker build -f deploy/Dockerfile --build-arg VERSION=0.1.0 -t YOUR-REGISTRY/driftaudit:0.1.0 .
+# For a pipeline that must use Docker; `make image` needs none. From the repository's root:
+# docker build -f deploy/Dockerfile --build-arg VERSION=0.1.0 -t YOUR-REGISTRY/driftaudit:0.1.0 .
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 ENV GOTOOLCHAIN=auto CGO_ENABLED=0
 WORKDIR /src

@@ -161,8 +161,10 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"goMemLimit=1Gi":       "goMemLimit",
 		"shards=2":             "shards need storage that they share",
 		"archive.url=/data":    "url",
-		"maskKey.value=a,maskKey.existingSecret=b": "not both",
-		"serviceAccount.create=false":              "serviceAccount.name is required",
+		"maskKey.value=a,maskKey.existingSecret=b":                                        "not both",
+		"identity.aws.roleARN=reader":                                                     "roleARN",
+		"identity.gcp.serviceAccount=a,serviceAccount.create=false,serviceAccount.name=b": "annotate yours instead",
+		"serviceAccount.create=false":                                                     "serviceAccount.name is required",
 	} {
 		output, err := testprogram.Command(t, "helm", append(slices.Clone(templateArgs), "--set="+values)...).CombinedOutput()
 		if err == nil || !strings.Contains(string(output), cause) {

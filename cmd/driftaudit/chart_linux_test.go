@@ -32,6 +32,7 @@ type release struct {
 const localValues = `
 argocdNamespace: %s
 networkPolicy: {enabled: true}
+smtpPassword: {existingSecret: driftaudit-keys}
 config:
   mail:
     smtp: {host: %s, port: %d, caFile: /etc/smtp/ca.pem}
@@ -55,15 +56,16 @@ func install(t *testing.T, name string, helmArgs ...string) *release {
 	r.apply(r.namespace, fmt.Sprintf(`
 {apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: driftaudit-keys}, stringData: {signing-key: %q, smtp-password: %q}}
+{apiVersion: v1, kind: Secret, metadata: {name: driftaudit-keys}, stringData: {smtp-password: %q}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: smtp-ca}, data: {ca.pem: %q}}
-`, r.namespace, r.admin.read("driftaudit.key"), testsmtp.Password+"\n", smtpCA))
+`, r.namespace, testsmtp.Password+"\n", smtpCA))
 
 	r.admin.write("values.yaml", yamlExamples(page(t, "install.md"))[0])
 	r.admin.write("local.yaml", fmt.Sprintf(localValues, r.argocd, testsmtp.Host, r.inbox.Port))
 	must(t, testcluster.WriteKubeconfig(r.admin.path("kubeconfig"), r.cluster.Config, nil))
-	r.helm(append([]string{"install", "driftaudit", "../../deploy/chart", "-f", r.admin.path("values.yaml"), "-f", r.admin.path("local.yaml")}, helmArgs...)...)
+	r.helm(append([]string{"install", "driftaudit", "../../deploy/chart", "-f", r.admin.path("values.yaml"), "-f", r.admin.path("local.yaml"),
+		"--set-file=signingKey.value=" + r.admin.path("driftaudit.key")}, helmArgs...)...)
 	must(t, r.cluster.AwaitPermission(t.Context(), "system:serviceaccount:"+r.namespace+":driftaudit", "", testcluster.Read("apps", "deployments")))
 	return r
 }

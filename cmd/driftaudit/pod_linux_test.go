@@ -20,6 +20,12 @@ import (
 // start does a kubelet's part for an admitted pod. It runs the binary as the pod's user, in a read-only root that
 // holds the image and the pod's volumes, with the pod's arguments and variables. The claim's files stay in that root.
 func (r *release) start(pod *corev1.Pod) *process {
+	r.t.Helper()
+	return startInRoot(r.t, r.command(pod), r.root.dir, int(*pod.Spec.SecurityContext.RunAsUser))
+}
+
+// command lays out a pod's volumes, and gives what it runs.
+func (r *release) command(pod *corev1.Pod) *exec.Cmd {
 	t, container := r.t, pod.Spec.Containers[0]
 	t.Helper()
 	for _, mount := range container.VolumeMounts {
@@ -46,8 +52,12 @@ func (r *release) start(pod *corev1.Pod) *process {
 			cmd.Args[i] = strings.ReplaceAll(arg, "$("+variable.Name+")", value)
 		}
 	}
-	user := int(*pod.Spec.SecurityContext.RunAsUser)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: r.root.dir, Credential: &syscall.Credential{Uid: uint32(user), Gid: uint32(user)}}
+	return cmd
+}
+
+func startInRoot(t *testing.T, cmd *exec.Cmd, root string, user int) *process {
+	t.Helper()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: uint32(user), Gid: uint32(user)}}
 	if os.Geteuid() != 0 {
 		cmd.SysProcAttr.Cloneflags, cmd.SysProcAttr.Credential.NoSetGroups = syscall.CLONE_NEWUSER, true
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: user, HostID: os.Geteuid(), Size: 1}}
@@ -61,7 +71,7 @@ func (r *release) start(pod *corev1.Pod) *process {
 	return p
 }
 
-// newImage lays out what deploy/Dockerfile and the container runtime give a pod.
+// newImage lays out what the image and the container runtime give a pod.
 func newImage(t *testing.T) *workspace {
 	t.Helper()
 	if underRace() {

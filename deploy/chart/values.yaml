@@ -1,7 +1,7 @@
-# No image is published: build deploy/Dockerfile and push it to a registry of yours.
+# No image is published: `make image IMAGE=REGISTRY/driftaudit` builds it and pushes it to a registry of yours.
 image:
   repository: ""
-  # A tag, a digest ("sha256:…") or both.
+  # A tag, a digest ("sha256:…") or both. Quote a tag such as "1.10", which YAML would read as the number 1.1.
   tag: ""
   digest: ""
   pullPolicy: IfNotPresent
@@ -25,9 +25,22 @@ waivers: ""
 smtpPassword: {value: "", existingSecret: "", key: smtp-password}
 signingKey: {value: "", existingSecret: "", key: signing-key}
 maskKey: {value: "", existingSecret: "", key: mask-key}
+# For config.mail.smtp.oauth, in place of smtpPassword.
+smtpClientSecret: {value: "", existingSecret: "", key: smtp-client-secret}
+# For config.argocdServer: a read-only token and, if it is self-signed, its certificate. See docs/argocd-api.md.
+argocdToken: {value: "", existingSecret: "", key: argocd-token}
+argocdCA: {value: "", existingSecret: "", key: ca.crt}
+# The contexts of config.clusterContexts. With no current-context in it, the pod's own cluster is Argo CD's.
+kubeconfig: {value: "", existingSecret: "", key: kubeconfig}
+
+# The pod's workload identity, for clusters, repositories and the archive's bucket: see docs/cloud.md.
+identity:
+  aws: {roleARN: ""}
+  gcp: {serviceAccount: ""}
+  azure: {clientID: "", tenantID: ""}
 
 archive:
-  # A bucket: s3://, gs:// or azblob://. Give the pod its identity in serviceAccount.annotations and podLabels.
+  # A bucket: s3://, gs:// or azblob://. Give the pod its workload identity in identity.
   url: ""
   # Without a bucket the archive is on a volume claim. The chart's own claim is kept when the release is removed.
   existingClaim: ""

@@ -7,7 +7,7 @@ resources:
   # - read-argocd-secrets.yaml
   # - read-secrets.yaml
 
-# No image is published: build deploy/Dockerfile and push it to a registry of yours.
+# No image is published: `make image IMAGE=REGISTRY/driftaudit` pushes one to a registry of yours.
 images:
   - name: driftaudit
     newName: registry.example.com/driftaudit

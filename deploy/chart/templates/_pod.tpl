@@ -1,5 +1,7 @@
 {{- define "driftaudit.podLabels" -}}
-{{ merge (include "driftaudit.labels" . | fromYaml) .Values.podLabels | toYaml }}
+{{- $labels := include "driftaudit.labels" . | fromYaml -}}
+{{- if dig "azure" "clientID" "" (.Values.identity | default dict) }}{{ $_ := set $labels "azure.workload.identity/use" "true" }}{{ end -}}
+{{ merge $labels .Values.podLabels | toYaml }}
 {{- end -}}
 
 {{/* The spec of a pod that runs .command, for the CronJob and for doctor alike. */}}

@@ -1,6 +1,6 @@
 {{- $data := dict }}
-{{- range $name := list "smtpPassword" "signingKey" "maskKey" }}
-{{- with (get $.Values $name).value }}{{ $_ := set $data $name (b64enc .) }}{{ end }}
+{{- range $name := include "driftaudit.secretValues" . | fromYaml }}
+{{- with (get $.Values $name | default dict).value }}{{ $_ := set $data $name (b64enc .) }}{{ end }}
 {{- end }}
 {{- if $data -}}
 apiVersion: v1
