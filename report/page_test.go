@@ -46,9 +46,9 @@ func filtersAndSearch(t *testing.T, p tab) {
 
 	for _, c := range [][3]string{
 		{"check", "pending-sync", "secret"}, {"age", "worse", "grown"}, {"age", "new", "secret rule tier-1 tier-2 scaled"},
-		{"age", "7", "grown image lapsed unseen waived fixed"}, {"age", "30", ""}, {"application", "argocd/vault", "lapsed"},
+		{"age", "7", "grown lapsed image unseen waived fixed"}, {"age", "30", ""}, {"application", "argocd/vault", "lapsed"},
 		{"category", "ignore-rule", "rule"}, {"team", "(no team)", "rule"},
-		{"cluster", "in-cluster", "grown secret tier-1 tier-2 image lapsed unseen waived fixed scaled"},
+		{"cluster", "in-cluster", "grown secret lapsed tier-1 tier-2 image unseen waived fixed scaled"},
 	} {
 		p.click("button[type=reset]")
 		p.choose(c[0], c[1])
@@ -74,7 +74,7 @@ func linksToFindings(t *testing.T, p tab) {
 	equal(t, "links", p.list(`[...document.querySelectorAll("#f-image aside a[href^=http]")].map(a => a.href)`), []string{
 		"https://argocd.example.com/applications/argocd/ledger", "https://git.example.com/platform/apps/commit/" + strings.Repeat("c0ffee12", 5),
 	})
-	equal(t, "links that lead nowhere", p.list(`[...document.querySelectorAll("a[href^='#']")].map(a => a.hash).filter(hash => !document.getElementById(decodeURIComponent(hash.slice(1))))`), []string{})
+	equal(t, "links that lead nowhere", p.list(`[...document.querySelectorAll("a[href^='#'], a[data-filter]")].map(a => a.hash).filter(hash => !document.getElementById(decodeURIComponent(hash.slice(1))))`), []string{})
 
 	p.visit(story(t), "#f-fixed")
 	p.await(`document.querySelector("#f-fixed .diff").checkVisibility()`)
@@ -157,7 +157,7 @@ func withoutScript(t *testing.T, p tab) {
 	testbrowser.Call(p.Page, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	res := fleet(t, 100, 310)
 	p.visit(res, "")
-	equal(t, "findings with their details", len(p.texts(".finding .fix pre")), len(res.Findings)+len(res.Resolved))
+	equal(t, "findings with their details", len(p.texts(".finding .summary")), len(res.Findings)+len(res.Resolved))
 	equal(t, "dead controls", p.text(`String(document.getElementById("filters").checkVisibility())`), "false")
 	p.click("#resolved > summary")
 	p.click("#resolved .group > summary")

@@ -25,7 +25,7 @@ type ReviewOptions struct {
 
 // Review gives a copy of res in a stable order, with its result.Review and each finding's result.Lifecycle filled in.
 // A result may be reviewed again against an older baseline: what is new and resolved is then measured from that one,
-// and the ages, the trend and the unverified findings that the result already has are kept.
+// and the ages, the endings, the trend and the unverified findings that the result already has are kept.
 func Review(res *result.Result, options ReviewOptions) (*result.Result, error) {
 	if options.Baseline != nil {
 		if err := checkSchemaVersion(options.Baseline.SchemaVersion); err != nil {
@@ -83,6 +83,7 @@ func compare(res, baseline *result.Result) {
 }
 
 func summarize(res *result.Result) {
+	history.Account(res)
 	res.Totals = totals(res)
 	res.Groups = grouping.Open(res.Findings)
 	history.Record(res)

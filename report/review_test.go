@@ -63,7 +63,7 @@ func TestSuccessiveRuns(t *testing.T) {
 			"lasting": "ongoing since Jan 7", "fixed": "resolved since Jan 7", "accepted": "ongoing since Jan 7, waived",
 			"late": "new since Jan 14", "remote": "unverified since Jan 7", "mended": "unverified since Jan 7",
 		}},
-		{fail(run(2, lasting, accepted, late), 1), "nothing new, 3 open, 2 unverified, 1/2 audited", result.WaiverExpired, map[string]string{
+		{fail(run(2, lasting, accepted, late), 1), "1 reopened, 2 unverified, 1/2 audited", result.WaiverExpired, map[string]string{
 			"lasting": "ongoing since Jan 7", "accepted": "ongoing since Jan 7, waiver expired",
 			"late": "ongoing since Jan 14", "remote": "unverified since Jan 7", "mended": "unverified since Jan 7",
 		}},
@@ -93,7 +93,7 @@ func TestWorsening(t *testing.T) {
 	equal(t, "added fields", grown.AddedFields, []string{"spec.template.spec.containers[app].securityContext.privileged"})
 	equal(t, "a waived label must not hide privilege", grown.Waived(), false)
 	equal(t, "outgrown", grown.OutgrownWaivers, []string{res.Waivers[2].Key})
-	equal(t, "verdict", report.Verdict(res), "1 worse (1 critical), 2 new medium, 2 new low, 1 resolved, 1 unverified, 2/5 audited")
+	equal(t, "verdict", report.Verdict(res), "1 worse (1 critical), 2 new medium, 2 new low, 2 reopened, 1 resolved, 1 unverified, 2/5 audited")
 }
 
 func TestSeeingMoreAfterAnOutageIsNotWorse(t *testing.T) {
@@ -101,11 +101,11 @@ func TestSeeingMoreAfterAnOutageIsNotWorse(t *testing.T) {
 		res.Applications[0].Coverage, res.Applications[0].Reason = result.Partial, "the repository is down"
 		return res
 	}
-	glimpse := review(t, withoutGit(run(0, sample.Finding("f", "ledger", result.Low))), nil)
+	partial := review(t, withoutGit(run(0, sample.Finding("f", "ledger", result.Low))), nil)
 	medium, high := sample.Finding("f", "ledger", result.Medium, "spec.paused"), sample.Finding("f", "ledger", result.High)
-	equal(t, "after the outage", review(t, run(1, medium), glimpse).Findings[0].Worsened(), false)
-	equal(t, "grave, after the outage", review(t, run(1, high), glimpse).Findings[0].Worsened(), true)
-	equal(t, "in a lasting outage", review(t, withoutGit(run(1, medium)), glimpse).Findings[0].Worsened(), true)
+	equal(t, "after the outage", review(t, run(1, medium), partial).Findings[0].Worsened(), false)
+	equal(t, "grave, after the outage", review(t, run(1, high), partial).Findings[0].Worsened(), true)
+	equal(t, "in a lasting outage", review(t, withoutGit(run(1, medium)), partial).Findings[0].Worsened(), true)
 }
 
 func TestReviewIsIdempotentAndLeavesItsInputsAlone(t *testing.T) {

@@ -156,6 +156,9 @@ func (d *describer) addFields(s *schema, t reflect.Type) {
 			continue
 		}
 		tag := strings.Split(field.Tag.Get("json"), ",")
+		if tag[0] == "-" {
+			continue
+		}
 		if tag[0] == "" || s.Properties[tag[0]] != nil {
 			d.t.Fatalf("%v.%s needs a JSON name of its own", t, field.Name)
 		}

@@ -14,18 +14,19 @@ const withheldWarning = "The run had warnings about the installation, which are 
 
 // ForTeams gives a reviewed copy of res that holds only these teams' part. The team "" is what belongs to none.
 // What cannot be split by team is left out: noise, warnings, a what-if, Argo CD's resource exclusions, and counts of the
-// clusters' objects. A finding's own text is kept whole, so one about a shared object names the other Application.
+// clusters' objects. Where a text names another team's Application, the name is taken out.
 func ForTeams(res *result.Result, teams []string) *result.Result {
 	res = reviewed(res)
-	teams = slices.Compact(slices.Sorted(slices.Values(teams)))
+	teams = slices.Compact(sorted(teams, strings.Compare))
 	isOurs := func(finding result.Finding) bool { return slices.Contains(teams, finding.Team) }
 	out := &result.Result{
 		Run:          res.Run,
 		Applications: keep(res.Applications, func(a result.Application) bool { return slices.Contains(teams, a.Team) }),
 		Findings:     keep(res.Findings, isOurs),
 		Review: result.Review{
-			Baseline: res.Baseline, Resolved: keep(res.Resolved, isOurs), Unverified: keep(res.Unverified, isOurs),
+			Baseline: res.Baseline, Change: res.Change, Resolved: keep(res.Resolved, isOurs), Unverified: keep(res.Unverified, isOurs),
 			Trend: history.ForTeams(res.Trend, teams), OnlyTeams: teams,
+			PastFindings: keep(res.PastFindings, func(past result.PastFinding) bool { return slices.Contains(teams, past.Team) }),
 		},
 	}
 	ours := newTerritory(out)
@@ -38,7 +39,7 @@ func ForTeams(res *result.Result, teams []string) *result.Result {
 	if len(res.Warnings) > 0 {
 		out.Warnings = []string{withheldWarning}
 	}
-	return review(out, ReviewOptions{})
+	return review(withoutOthers(normalized(out), res.Applications), ReviewOptions{})
 }
 
 // territory is what some teams' Applications and findings name.

@@ -29,7 +29,7 @@ func TestATeamKeepsAllThatIsItsOwn(t *testing.T) {
 	ledger := report.ForTeams(full, []string{"team-ledger"})
 	equal(t, "findings", ids(ledger.Findings), []string{"grown", "image", "secret", "tier-1"})
 	equal(t, "history", find(t, ledger.Findings, "grown"), find(t, full.Findings, "grown"))
-	equal(t, "verdict", report.Verdict(ledger), "1 worse (1 critical), 1 new medium, 1 new low, 1/1 audited, 1 gap")
+	equal(t, "verdict", report.Verdict(ledger), "1 worse (1 critical), 1 new medium, 1 new low, 1 reopened, 1/1 audited, 1 gap")
 	equal(t, "last week", ledger.Trend[0].Tally, result.Tally{Open: result.Counts{High: 1}, Discovered: 1, Audited: 1})
 	equal(t, "rules, and resources under the shared one", []int{len(ledger.IgnoreRules), ledger.IgnoreRules[0].Matches}, []int{1, 1})
 

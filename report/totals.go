@@ -16,9 +16,15 @@ func totals(res *result.Result) result.Totals {
 		if finding.Worsened() {
 			sum.Worsened.Add(finding.Severity, 1)
 		}
+		if finding.Reopened() {
+			sum.Reopened.Add(finding.Severity, 1)
+		}
 	}
 	for _, finding := range res.Resolved {
 		sum.Resolved.Add(finding.Severity, 1)
+		if finding.Ending != nil && finding.Ending.How == result.EndedReplaced {
+			sum.Replaced.Add(finding.Severity, 1)
+		}
 	}
 	for _, finding := range res.Unverified {
 		sum.Unverified.Add(finding.Severity, 1)

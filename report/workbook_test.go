@@ -49,9 +49,9 @@ func records(t *testing.T, book *excelize.File, sheet string, options ...exceliz
 // totalsTable is the totals of report.json as the page and the workbook lay them out.
 func totalsTable(t *testing.T, res *result.Result) (rows [][]string) {
 	sum := stored(t, res).Totals
-	for _, c := range []result.Counts{sum.Open, sum.New, sum.Worsened, sum.Waived, sum.Unverified, sum.Resolved} {
+	for _, c := range []result.Counts{sum.Open, sum.New, sum.Worsened, sum.Reopened, sum.Waived, sum.Unverified, sum.Resolved} {
 		var row []string
-		for _, n := range []int{c.Critical, c.High, c.Medium, c.Low, c.Info, c.Critical + c.High + c.Medium + c.Low + c.Info} {
+		for _, n := range []int{c.Critical, c.High, c.Medium, c.Low, c.Critical + c.High + c.Medium + c.Low, c.Info} {
 			row = append(row, strconv.Itoa(n))
 		}
 		rows = append(rows, row)

@@ -41,6 +41,14 @@ type Application struct {
 	Sources  []Source `json:"sources"`
 	// Resources counts the objects that were compared.
 	Resources int `json:"resources"`
+	// Disagreements are the resources on which our model of Argo CD gave another verdict than Argo CD.
+	Disagreements []Disagreement `json:"disagreements,omitempty"`
+}
+
+// Disagreement is a resource that Argo CD calls Synced and our model of it OutOfSync, or the other way round.
+type Disagreement struct {
+	Resource   Resource `json:"resource"`
+	ArgoCDSays string   `json:"argocdSays"`
 }
 
 // Source is one source of an Application, as it was rendered.

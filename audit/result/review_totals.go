@@ -13,6 +13,10 @@ type Totals struct {
 	Waived     Counts `json:"waived"`
 	Resolved   Counts `json:"resolved"`
 	Unverified Counts `json:"unverified"`
+	// Reopened is the part of Open that was waived in the baseline.
+	Reopened Counts `json:"reopened,omitzero"`
+	// Replaced is the part of Resolved that became other findings.
+	Replaced Counts `json:"replaced,omitzero"`
 }
 
 // CoverageCounts counts Applications. Discovered is the sum of the others.

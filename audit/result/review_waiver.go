@@ -12,6 +12,8 @@ type Waiver struct {
 	Resource    ResourcePattern `json:"resource,omitzero"`
 	// Fields are globs of the paths that it covers. With none, it covers only findings that have no fields.
 	Fields []string `json:"fields,omitempty"`
+	// Values are digests of live values, from the report's draft. With any, it covers a field only at one of these values.
+	Values []string `json:"values,omitempty"`
 	// Severity is the highest that it covers.
 	Severity Severity `json:"severity"`
 	Reason   string   `json:"reason"`
@@ -32,11 +34,13 @@ type ResourcePattern struct {
 // WaiverState says what a waiver does in a run.
 type WaiverState string
 
-// A waiver that is in date is active if it waives a finding, even an unverified one, and else unused.
+// A waiver that is in date is active if it waives a finding, even an unverified one. If not, it is outgrown if it
+// covers only a part of an open finding, and else unused.
 const (
-	WaiverActive  WaiverState = "active"
-	WaiverUnused  WaiverState = "unused"
-	WaiverExpired WaiverState = "expired"
+	WaiverActive   WaiverState = "active"
+	WaiverUnused   WaiverState = "unused"
+	WaiverExpired  WaiverState = "expired"
+	WaiverOutgrown WaiverState = "outgrown"
 )
 
 // WaiverUse is a waiver and what it did in a run.
@@ -45,6 +49,6 @@ type WaiverUse struct {
 	Key string `json:"key"`
 	Waiver
 	State WaiverState `json:"state"`
-	// Findings holds the IDs of the findings that it waives or, once expired, of those that it leaves open.
+	// Findings holds the IDs of the findings that it waives or, once expired or outgrown, of those that it leaves open.
 	Findings []string `json:"findings"`
 }

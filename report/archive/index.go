@@ -14,7 +14,8 @@ import (
 
 // IndexOptions says what an index page covers.
 type IndexOptions struct {
-	// From and To pick the runs that started at or after From, and before To. Zero is no bound.
+	// From and To pick the runs whose audited state is from From or later, and from before To. Zero is no bound.
+	// A run that failed goes by the time at which it started.
 	From, To time.Time
 	// LinkBase is put before each link to a run's files. Leave it empty for a page saved at the top of the archive.
 	LinkBase string
@@ -39,10 +40,11 @@ func (a *Archive) WriteIndex(ctx context.Context, w io.Writer, options IndexOpti
 	}
 	page := &index.Page{Location: a.Location(), From: options.From, To: options.To, Made: v.options.Now, Integrity: v.integrity(options)}
 	for _, run := range v.runs {
-		if started := run.Manifest.Started; !options.overlaps(started, started) {
+		row := v.indexRow(run, options.LinkBase)
+		if !options.overlaps(row.Time, row.Time) {
+			page.Skip(row)
 			continue
 		}
-		row := v.indexRow(run, options.LinkBase)
 		if row.Retired {
 			page.Add(row, nil)
 			continue
@@ -75,11 +77,12 @@ func (v *verifier) integrity(options IndexOptions) index.Integrity {
 func (v *verifier) indexRow(run *Run, linkBase string) index.Run {
 	m := run.Manifest
 	row := index.Run{
-		Number: m.Number, Started: m.Started, Digest: run.Digest, ToolVersion: m.ToolVersion, Failure: m.Failure, Retired: v.retired[m.Number],
+		Number: m.Number, Time: m.Started, Started: m.Started, Digest: run.Digest, ToolVersion: m.ToolVersion,
+		Failure: m.Failure, Retired: v.retired[m.Number],
 		Suspect: slices.ContainsFunc(v.found.Problems, func(p Problem) bool { return p.Run == m.Number }),
 	}
 	if m.Audit != nil {
-		row.Totals, row.Incomplete = &m.Audit.Totals, m.Audit.Incomplete
+		row.Time, row.Totals, row.Incomplete = m.Audit.Time, &m.Audit.Totals, m.Audit.Incomplete
 	}
 	if linkBase != "" {
 		linkBase = strings.TrimSuffix(linkBase, "/") + "/"

@@ -9,20 +9,10 @@ import (
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report"
 	"github.com/driftaudit/driftaudit/report/archive"
+	"github.com/driftaudit/driftaudit/report/mail/internal/body"
 )
 
-// changes is this run, seen from the one that a route last heard of.
-type changes struct {
-	result *result.Result
-	// sinceMail is false where the result is compared with something other than the run that was last mailed.
-	sinceMail bool
-	// fleeting are the findings that appeared and went in between, the worst first.
-	fleeting []result.Finding
-	// audits and failures count the runs since the last mail, this one too.
-	audits, failures int
-}
-
-func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes, error) {
+func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*body.Changes, error) {
 	mailed := 0
 	if last != nil {
 		mailed = last.Run
@@ -30,7 +20,7 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes
 	if known, ok := j.changes[mailed]; ok {
 		return known, nil
 	}
-	c := &changes{audits: 1}
+	c := &body.Changes{Audits: 1}
 	resolved := map[string]result.Finding{}
 	res := j.Result
 	var baseline *result.Result
@@ -44,15 +34,15 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*changes
 			return nil, err
 		}
 	}
-	if c.result, err = report.Review(res, report.ReviewOptions{Baseline: baseline}); err != nil {
+	if c.Result, err = report.Review(res, report.ReviewOptions{Baseline: baseline}); err != nil {
 		return nil, err
 	}
 	// A baseline from another installation is set aside.
-	c.sinceMail = c.sinceMail && c.result.Baseline != nil && c.result.Baseline.Time.Equal(baseline.Run.Time)
-	for _, finding := range slices.Concat(c.result.Findings, c.result.Resolved, c.result.Unverified) {
+	c.SinceMail = c.SinceMail && c.Result.Baseline != nil && c.Result.Baseline.Time.Equal(baseline.Run.Time)
+	for _, finding := range slices.Concat(c.Result.Findings, c.Result.Resolved, c.Result.Unverified) {
 		delete(resolved, finding.ID)
 	}
-	c.fleeting = slices.SortedFunc(maps.Values(resolved), func(a, b result.Finding) int {
+	c.CameAndWent = slices.SortedFunc(maps.Values(resolved), func(a, b result.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), a.FirstSeen.Compare(b.FirstSeen), cmp.Compare(a.ID, b.ID))
 	})
 	j.changes[mailed] = c
@@ -64,13 +54,13 @@ func allNew(res *result.Result) *result.Result {
 	first := *res
 	first.Baseline, first.Resolved, first.Findings = nil, nil, slices.Clone(res.Findings)
 	for i, finding := range first.Findings {
-		first.Findings[i].Lifecycle = result.Lifecycle{Status: result.New, FirstSeen: finding.FirstSeen}
+		first.Findings[i].Lifecycle = result.Lifecycle{Status: result.New, FirstSeen: finding.FirstSeen, CameBack: finding.CameBack, LastResolved: finding.LastResolved}
 	}
 	return &first
 }
 
 // walkBack reads the runs from this one back to the mailed one, and gives the oldest result that is still there.
-func (j *job) walkBack(ctx context.Context, mailed int, c *changes, resolved map[string]result.Finding) (*result.Result, error) {
+func (j *job) walkBack(ctx context.Context, mailed int, c *body.Changes, resolved map[string]result.Finding) (*result.Result, error) {
 	var oldest *result.Result
 	for run, err := range j.Archive.Runs(ctx) {
 		if err != nil {
@@ -90,11 +80,11 @@ func (j *job) walkBack(ctx context.Context, mailed int, c *changes, resolved map
 		oldest = cmp.Or(found, oldest)
 		switch {
 		case number == mailed:
-			c.sinceMail = found != nil
+			c.SinceMail = found != nil
 		case run.Manifest.Audit == nil:
-			c.failures++
+			c.Failures++
 		default:
-			c.audits++
+			c.Audits++
 			noteResolved(resolved, found)
 		}
 	}
@@ -113,10 +103,10 @@ func noteResolved(resolved map[string]result.Finding, res *result.Result) {
 }
 
 // forTeams leaves only these teams' part; with none, all.
-func (c changes) forTeams(teams []string) changes {
+func forTeams(c body.Changes, teams []string) body.Changes {
 	if len(teams) > 0 {
-		c.result = report.ForTeams(c.result, teams)
-		c.fleeting = slices.DeleteFunc(slices.Clone(c.fleeting), func(f result.Finding) bool { return !slices.Contains(teams, f.Team) })
+		between := &result.Result{Run: c.Result.Run, Applications: c.Result.Applications, Review: result.Review{Resolved: c.CameAndWent}}
+		c.Result, c.CameAndWent = report.ForTeams(c.Result, teams), report.ForTeams(between, teams).Resolved
 	}
 	return c
 }

@@ -39,7 +39,7 @@ func finding(id string, severity result.Severity) result.Finding {
 		Application: result.ApplicationID("argocd/" + team), Cluster: "prod", Team: team, Writer: "kubectl-edit",
 		Resource: &result.Resource{Group: "apps", Kind: "Deployment", Namespace: team, Name: "web"},
 		Summary:  "Summary of " + id, Cause: "Cause of " + id, Fix: result.Fix{Text: "Fix " + id},
-		Fields: []result.Field{{Path: "spec.replicas", Desired: []byte("2"), Live: []byte("7")}},
+		Fields: []result.Field{{Path: "data." + id, Desired: []byte("2"), Live: []byte("7")}},
 	}
 }
 

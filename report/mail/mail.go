@@ -14,6 +14,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/atomicfile"
 	"github.com/driftaudit/driftaudit/report/archive"
+	"github.com/driftaudit/driftaudit/report/mail/internal/body"
 )
 
 // receiptTimeout is how long a receipt may take once its mail is out, even if the job was told to stop.
@@ -66,7 +67,7 @@ type job struct {
 	config Config
 	server *server
 	// changes holds what happened since each run that some route last heard of.
-	changes map[int]*changes
+	changes map[int]*body.Changes
 }
 
 // Send mails each route that is due, and stores a receipt for it in the archive. It tries every route, and joins the errors.
@@ -83,7 +84,7 @@ func Send(ctx context.Context, config Config, options Options) ([]Delivery, erro
 		return nil, errors.New("mail: give a failure, or a result that is already in the archive")
 	}
 	options.Now, options.Log = cmp.Or(options.Now, time.Now()), cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	j := &job{Options: options, config: config, server: &server{config: config.SMTP, log: options.Log}, changes: map[int]*changes{}}
+	j := &job{Options: options, config: config, server: &server{config: config.SMTP, log: options.Log}, changes: map[int]*body.Changes{}}
 
 	var deliveries []Delivery
 	var problems []error

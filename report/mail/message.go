@@ -54,13 +54,11 @@ func (j *job) compose(ctx context.Context, route Route, last *archive.Receipt) (
 		if err != nil {
 			return nil, err
 		}
-		c := all.forTeams(route.Teams)
-		content.Result, content.SinceMail, content.Fleeting = c.result, c.sinceMail, c.fleeting
-		content.Audits, content.Failures = c.audits, c.failures
-		if attachments, err = attach(c.result, j.config.attachmentLimit(), &content.Evidence); err != nil {
+		content.Changes = forTeams(*all, route.Teams)
+		if attachments, err = attach(content.Result, j.config.attachmentLimit(), &content.Evidence); err != nil {
 			return nil, err
 		}
-		verdict = report.Verdict(c.result)
+		verdict = report.Verdict(content.Result)
 	}
 	text, html, err := body.Render(content)
 	if err != nil {

@@ -38,11 +38,12 @@ func TestTheBodyPutsBlindSpotsAndNewsFirst(t *testing.T) {
 	res := week(8)
 	res.Findings = append(res.Findings, finding("shop-minor", result.Low), finding("shop-major", result.High))
 	res.Applications[1].Coverage, res.Applications[1].Reason = result.Failed, "the repository is down"
-	message := f.wantMail(f.archived(res), "[prod] 1 new high, 1 new low, 1/2 audited")[0]
+	message := f.wantMail(f.archived(res), "[prod] 1 new high, 1 new low, 1 reopened, 1/2 audited")[0]
 	wantInOrder(t, message, "What could not be audited", "argocd/ledger", "the repository is down",
+		"1 reopened by an expired waiver = 4 open now", "Cause of shop-lapsed",
 		"Cause of shop-major", "Deployment shop/web", "team shop · prod · written by kubectl-edit · a sync would not fix it",
-		"spec.replicas", "Git", "2", "Live", "7", "Fix shop-major", "https://evidence.example.com/prod/"+f.run.Manifest.Folder+"/report.html#f-shop-major",
-		"Cause of shop-minor", "Cause of shop-lapsed", "Stuck the longest", "argocd/shop", "7 days",
+		"data.shop-major", "Git", "2", "Live", "7", "Fix shop-major", "https://evidence.example.com/prod/"+f.run.Manifest.Folder+"/report.html#f-shop-major",
+		"Cause of shop-minor", "Stuck the longest", "argocd/shop", "7 days",
 		"Waivers to renew", "finding shop-lapsed", "expired 2026-06-05", "finding shop-waived", "expires 2026-06-12",
 		"Attached: report.html, report.xlsx, report.json", f.run.Digest)
 	for _, absent := range []string{"shop-context", "shop-later", "Cause of shop-waived"} {
@@ -181,7 +182,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if !strings.Contains(testbrowser.Eval[string](page, `document.body.innerText`), hostile) {
 		t.Error("the page does not show the text as it is")
 	}
-	if n := testbrowser.Eval[int](page, `document.querySelectorAll("script, img, svg, style, link").length`); n > 0 {
+	if n := testbrowser.Eval[int](page, `document.querySelectorAll("script, img, svg, body style, link").length`); n > 0 {
 		t.Errorf("the page has %d elements that mail clients drop or that a name smuggled in", n)
 	}
 	if testbrowser.Eval[bool](page, `document.body.style.width = "360px", document.body.scrollWidth > 360`) {

@@ -17,9 +17,21 @@ function prepare(finding) {
   for (const figure of finding.querySelectorAll("figure:not(:has(button))")) {
     figure.append(button("copy", "Copy", (event) => copy(figure.querySelector("pre"), event.target)));
   }
+  finding.querySelector(".id:not(:has(button))")?.append(button("copy-link", "Copy link", (event) => copyLink(finding, event.target)));
+}
+
+// The link has no filters, so that it shows the finding to whoever gets it.
+async function copyLink(finding, trigger) {
+  const url = Object.assign(new URL(location.href), { hash: encodeURIComponent(finding.id) });
+  for (const { name } of controls) url.searchParams.delete(name);
+  const source = Object.assign(document.createElement("small"), { textContent: url.href });
+  trigger.parentElement.querySelector("small")?.remove();
+  trigger.after(source);
+  if (await copy(source, trigger)) source.remove();
 }
 
 async function copy(source, trigger) {
+  const label = trigger.dataset.label ??= trigger.textContent;
   let copied = true;
   try {
     await navigator.clipboard.writeText(source.textContent);
@@ -30,7 +42,8 @@ async function copy(source, trigger) {
   }
   trigger.textContent = copied ? "Copied" : "Selected";
   announce(copied ? "Copied" : "Selected: copy it with the keyboard");
-  setTimeout(() => { trigger.textContent = "Copy"; }, 2000);
+  setTimeout(() => { trigger.textContent = label; }, 2000);
+  return copied;
 }
 
 const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'", "&#43;": "+" };

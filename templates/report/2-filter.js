@@ -8,9 +8,13 @@ const lists = [...document.querySelectorAll(".list")];
 const texts = new WeakMap();
 const format = (n) => n.toLocaleString("en");
 
+const hasWord = (words = "", word) => words.split(" ").includes(word);
+
 function passes(finding, name, value) {
   const data = finding.dataset;
-  if (name === "age") return /^\d+$/.test(value) ? Number(data.days) >= Number(value) : data.change === value;
+  if (name === "age") return /^\d+$/.test(value) ? Number(data.days) >= Number(value) : hasWord(data.change, value);
+  if (name === "waiver") return hasWord(data.waiver, value);
+  if (name === "severity") return value.split(",").includes(data.severity);
   if (name !== "q") return data[name] === value;
   if (!texts.has(finding)) texts.set(finding, `${data.check} ${searchableText(finding)} ${groupTitle(finding)}`);
   return value.toLowerCase().split(/\s+/).every((word) => texts.get(finding).includes(word));
@@ -37,14 +41,16 @@ function paginate(container, limit = pageSize) {
 // showMatches puts "3 of" before a count while some are filtered out.
 function showMatches(counter, matching, total) {
   counter.querySelector(".matching")?.remove();
-  if (matching === total || matching === 0 && !counter.matches(".count")) return;
+  if (matching === total) return;
   counter.prepend(Object.assign(document.createElement("span"), { className: "matching", textContent: format(matching) }));
 }
 
 function updateGroup(group, filtering) {
-  const matching = matchesIn(group);
+  const all = findingsIn(group);
+  const passing = all.filter((finding) => !finding.hidden);
+  const matching = passing.length;
   group.hidden = matching === 0;
-  showMatches(group.querySelector(".reach"), matching, findingsIn(group).length);
+  describeGroup(group, passing, all.length);
   if (filtering && matching > 0 && matching <= 3) group.open = true;
   paginate(group.lastElementChild);
 }
@@ -57,10 +63,18 @@ function updateList(list, filtering) {
   paginate(list.lastElementChild);
 }
 
+function filterWaivers(state) {
+  const rows = [...document.querySelectorAll("#waiver-list tbody tr")];
+  for (const row of rows) row.hidden = state !== "" && !hasWord(row.dataset.state, state);
+  showMatches(document.querySelector("#waiver-list .count"), rows.filter((row) => !row.hidden).length, rows.length);
+}
+
 function applyFilters() {
-  const active = controls.filter((control) => control.value.trim());
+  const { waivers } = form.elements;
+  if (waivers) filterWaivers(waivers.value);
+  const active = controls.filter((control) => control !== waivers && control.value.trim());
   const wanted = active.map((control) => [control.name, control.value.trim()]);
-  for (const control of controls) control.classList.toggle("set", active.includes(control));
+  for (const control of controls) control.classList.toggle("set", control.value.trim() !== "");
   form.classList.toggle("set", active.length > 0);
   const findings = findingsIn(document);
   for (const finding of findings) finding.hidden = !wanted.every(([name, value]) => passes(finding, name, value));
@@ -79,26 +93,4 @@ function loadFilters(query) {
   }
   applyFilters();
 }
-
-function saveFilters(hash = location.hash) {
-  const url = Object.assign(new URL(location.href), { hash });
-  for (const { name, value } of controls) {
-    if (value) url.searchParams.set(name, value);
-    else url.searchParams.delete(name);
-  }
-  try {
-    history.replaceState(null, "", url);
-  } catch {
-    // A sandboxed preview may not change its address. The filters still work.
-  }
-}
-
-function setFilters(query, hash) {
-  loadFilters(query);
-  saveFilters(hash);
-}
-
-form.addEventListener("input", () => { applyFilters(); saveFilters("#findings"); });
-form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("reset", (event) => { event.preventDefault(); setFilters(""); });
 

@@ -22,6 +22,9 @@ func WriteMarkdown(w io.Writer, res *result.Result) error {
 	var doc markdown
 	doc.paragraph("## driftaudit: " + present.Verdict(res))
 	doc.paragraph(present.Coverage(res.Totals.Applications) + ". " + present.Standing(res.Totals) + ".")
+	if sum := present.Sum(res); sum != "" {
+		doc.paragraph(sum + ".")
+	}
 	if res.Run.Incomplete != "" {
 		doc.paragraph("**The run stopped early, so nothing counts as resolved:** " + literal(res.Run.Incomplete))
 	}

@@ -21,9 +21,17 @@ func Open(findings []result.Finding) []result.Group {
 	}
 	slices.SortStableFunc(open, func(a, b *result.Finding) int { return newsRank(b) - newsRank(a) })
 
-	groups, news := []result.Group{}, map[string]int{}
+	groups, news, alarming := []result.Group{}, map[string]int{}, map[string]bool{}
+	for _, finding := range open {
+		if finding.Severity != result.Info {
+			alarming[groupID(finding)] = true
+		}
+	}
 	for _, members := range ByCause(open) {
 		group := Describe(members)
+		if group.Severity == result.Info && alarming[group.ID] {
+			group.ID += "-info"
+		}
 		groups, news[group.ID] = append(groups, group), newsRank(members[0])
 	}
 	slices.SortFunc(groups, func(a, b result.Group) int {
@@ -52,12 +60,16 @@ func Fit(groups []result.Group, findings []result.Finding) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Values(balance)), func(n int) bool { return n != 0 })
 }
 
-// ByCause splits findings by check and cause, and keeps their order.
+// ByCause splits findings by check and cause, and keeps their order. Those of severity info stay apart, as no count has them.
 func ByCause(findings []*result.Finding) [][]*result.Finding {
 	var groups [][]*result.Finding
-	position := map[[2]string]int{}
+	type cause struct {
+		check, text string
+		isInfo      bool
+	}
+	position := map[cause]int{}
 	for _, finding := range findings {
-		key := [2]string{finding.Check, Cause(finding)}
+		key := cause{finding.Check, Cause(finding), finding.Severity == result.Info}
 		i, known := position[key]
 		if !known {
 			i, position[key], groups = len(groups), len(groups), append(groups, nil)
@@ -67,10 +79,10 @@ func ByCause(findings []*result.Finding) [][]*result.Finding {
 	return groups
 }
 
-// newsRank puts what is new or worse first, by severity. A critical finding is never old news: it ranks as a new medium.
+// newsRank puts what is new, worse or reopened first, by severity. A critical finding is never old news: it ranks as a new medium.
 func newsRank(finding *result.Finding) int {
 	switch {
-	case finding.Status == result.New || finding.Worsened():
+	case finding.Status == result.New || finding.Worsened() || finding.Reopened():
 		return finding.Severity.Rank()
 	case finding.Severity == result.Critical:
 		return result.Medium.Rank()
@@ -105,9 +117,13 @@ func Describe(findings []*result.Finding) result.Group {
 		switch {
 		case finding.Severity == result.Info:
 		case finding.Status == result.New:
-			group.New++
+			if group.New++; finding.CameBack > 0 {
+				group.CameBack++
+			}
 		case finding.Worsened():
 			group.Worsened++
+		case finding.Reopened():
+			group.Reopened++
 		}
 	}
 	delete(applications, "")

@@ -2,15 +2,11 @@
 package history
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report/internal/present"
 )
-
-const ownClusterServer = "https://kubernetes.default.svc"
 
 // Start marks the findings that have no history as new.
 func Start(res *result.Result) {
@@ -21,95 +17,125 @@ func Start(res *result.Result) {
 	}
 }
 
-// Mismatch says why baseline cannot be an earlier run of the installation in res, or gives nothing.
-func Mismatch(res, baseline *result.Result) string {
-	const other = "it is from another Argo CD installation"
-	now, then := res.Run.ArgoCD, baseline.Run.ArgoCD
-	uid, earlierUID := ownClusterUID(res), ownClusterUID(baseline)
-	identified := uid != "" && earlierUID != ""
-	switch {
-	case differ(now.Namespace, then.Namespace):
-		return fmt.Sprintf("%s (in namespace %s, not %s)", other, then.Namespace, now.Namespace)
-	case differ(uid, earlierUID):
-		return fmt.Sprintf("%s (on the cluster with UID %s, not %s)", other, earlierUID, uid)
-	case !identified && differ(now.URL, then.URL):
-		return fmt.Sprintf("%s (at %s, not %s)", other, then.URL, now.URL)
-	case !identified && strangers(res.Applications, baseline.Applications):
-		return other + " (the two have no Application in common)"
-	case baseline.Run.Time.After(res.Run.Time):
-		return fmt.Sprintf("it is from %s, later than this run's %s", present.Moment(baseline.Run.Time), present.Moment(res.Run.Time))
-	}
-	return ""
+// comparison is a run beside its baseline, indexed for the questions that are asked of each finding.
+type comparison struct {
+	res       *result.Result
+	now, then *coverage
+	// earlier holds the baseline's findings and unverified ones, and current this run's findings.
+	earlier, current map[string]*result.Finding
+	past             map[string]result.PastFinding
+	bySubject        map[subject][]*result.Finding
+	// hidden holds what the ignore rules hide now, by Application and resource.
+	hidden map[result.Location][]hiddenField
+	// explained holds the Applications with a finding that accounts for OutOfSync.
+	explained map[result.ApplicationID]bool
 }
 
-func differ(a, b string) bool { return a != "" && b != "" && a != b }
-
-func ownClusterUID(res *result.Result) string {
-	for _, cluster := range res.Run.Clusters {
-		if cluster.Server == ownClusterServer {
-			return cluster.UID
-		}
-	}
-	return ""
+type hiddenField struct {
+	rule result.RuleRef
+	path string
 }
 
-func strangers(now, then []result.Application) bool {
-	known := make(map[result.ApplicationID]bool, len(now))
-	for _, application := range now {
-		known[application.ID] = true
+func newComparison(res, baseline *result.Result) *comparison {
+	c := &comparison{
+		res: res, now: coverageOf(res), then: coverageOf(baseline),
+		earlier: earlierFindings(baseline), current: present.ByID(res.Findings), past: pastOf(baseline, res),
+		bySubject: map[subject][]*result.Finding{}, hidden: map[result.Location][]hiddenField{}, explained: map[result.ApplicationID]bool{},
 	}
-	return len(now) > 0 && len(then) > 0 &&
-		!slices.ContainsFunc(then, func(application result.Application) bool { return known[application.ID] })
-}
-
-// Compare measures res against a reviewed baseline.
-func Compare(res, baseline *result.Result) {
-	earlier := earlierFindings(baseline)
-	now, then := newSight(res), newSight(baseline)
 	for i := range res.Findings {
 		finding := &res.Findings[i]
-		before := earlier[finding.ID]
-		finding.Lifecycle = lifecycle(finding, before)
-		if finding.Worsened() && !finding.Severity.AtLeast(result.High) && wasGlimpsed(before, now, then) {
-			finding.WorsenedFrom, finding.AddedFields = "", nil
+		if finding.Event != nil {
+			continue
 		}
-		delete(earlier, finding.ID)
+		c.bySubject[subjectOf(finding)] = append(c.bySubject[subjectOf(finding)], finding)
+		if finding.Category == result.Stuck || finding.Category == result.Other {
+			c.explained[finding.Application] = true
+		}
 	}
-	// What an earlier review carried forward was seen more lately than anything in an older baseline.
-	for _, carried := range res.Unverified {
-		earlier[carried.ID] = &carried
+	for _, rule := range res.IgnoreRules {
+		for _, field := range rule.Hides {
+			object := result.Location{Application: field.Application, Resource: withoutUID(field.Resource)}
+			c.hidden[object] = append(c.hidden[object], hiddenField{rule.RuleRef, field.Path})
+		}
 	}
-	settle(res, earlier, now)
-	res.Baseline = &result.Baseline{Time: baseline.Run.Time}
-	res.Trend = append(res.Trend, baseline.Trend...)
+	return c
 }
 
-// wasGlimpsed reports whether the baseline saw a finding through a gap that has since closed. Seeing more of it now is
-// then no news, unless it is grave.
-func wasGlimpsed(before *result.Finding, now, then *sight) bool {
-	obstacle := then.obstacle(before)
-	return before.Status != result.Unverified && obstacle != "" && obstacle != now.obstacle(before)
-}
-
+// earlierFindings gives copies, each with its standing in the baseline as Was.
 func earlierFindings(baseline *result.Result) map[string]*result.Finding {
 	earlier := make(map[string]*result.Finding, len(baseline.Findings)+len(baseline.Unverified))
 	for _, finding := range baseline.Unverified {
+		finding.Was = result.StandingUnverified
 		earlier[finding.ID] = &finding
 	}
 	for _, finding := range baseline.Findings {
-		finding.LastSeen = baseline.Run.Time
+		finding.Was, finding.LastSeen = standingOf(&finding), baseline.Run.Time
 		earlier[finding.ID] = &finding
 	}
 	return earlier
 }
 
-func lifecycle(finding, before *result.Finding) result.Lifecycle {
-	if before == nil {
-		return result.Lifecycle{Status: result.New, FirstSeen: finding.FirstSeen}
+// Compare measures res against a reviewed baseline. Account completes its Change.
+func Compare(res, baseline *result.Result) {
+	c := newComparison(res, baseline)
+	for i := range res.Findings {
+		res.Findings[i].Lifecycle = c.lifecycle(&res.Findings[i])
 	}
-	life := result.Lifecycle{Status: result.Ongoing, FirstSeen: earliest(finding.FirstSeen, before.FirstSeen)}
+	res.Resolved, res.Unverified = c.sortAbsent()
+	res.PastFindings = stillToRemember(res, c.past)
+	res.Baseline = &result.Baseline{Time: baseline.Run.Time}
+	res.Change = &result.Change{Teams: openBefore(baseline, c.current)}
+	res.Trend = append(res.Trend, baseline.Trend...)
+}
+
+// lifecycle is for a finding that this run has. It keeps what an earlier review of the run knew from a later baseline.
+func (c *comparison) lifecycle(finding *result.Finding) result.Lifecycle {
+	life := result.Lifecycle{
+		Status: result.New, FirstSeen: finding.FirstSeen, StatusReason: finding.StatusReason,
+		CameBack: finding.CameBack, LastResolved: finding.LastResolved,
+	}
+	if recheck := c.res.Rechecks[finding.ID]; recheck.Status == result.Ongoing {
+		life.StatusReason = recheck.Reason
+	}
+	before := c.earlier[finding.ID]
+	if before == nil {
+		c.noteReturn(&life, finding.ID)
+		return life
+	}
+	life.Status, life.Was = result.Ongoing, before.Was
+	if life.CameBack <= before.CameBack {
+		life.FirstSeen, life.CameBack, life.LastResolved = earliest(life.FirstSeen, before.FirstSeen), before.CameBack, before.LastResolved
+	}
+	// Seeing more of a finding once a gap has closed is no news, unless it is grave.
+	if finding.Severity.AtLeast(result.High) || !c.wasPartlyRead(before) {
+		life.WorsenedFrom, life.AddedFields = worsening(finding, before)
+	}
+	return life
+}
+
+func (c *comparison) noteReturn(life *result.Lifecycle, id string) {
+	past, known := c.past[id]
+	if !known {
+		return
+	}
+	times := past.CameBack
+	if wasFixed(past.Ending) {
+		times++
+	}
+	if times > life.CameBack {
+		life.CameBack, life.LastResolved = times, past.Resolved
+	}
+}
+
+// wasPartlyRead reports whether the baseline found a finding in spite of a gap that has since closed.
+func (c *comparison) wasPartlyRead(before *result.Finding) bool {
+	gap := c.then.whyUnchecked(before)
+	return before.Status != result.Unverified && gap != "" && gap != c.now.whyUnchecked(before)
+}
+
+func worsening(finding, before *result.Finding) (from result.Severity, addedFields []string) {
 	if finding.Severity.Rank() > before.Severity.Rank() {
-		life.WorsenedFrom = before.Severity
+		from = before.Severity
 	}
 	known := make(map[string]bool, len(before.Fields))
 	for _, field := range before.Fields {
@@ -117,32 +143,56 @@ func lifecycle(finding, before *result.Finding) result.Lifecycle {
 	}
 	for _, field := range finding.Fields {
 		if !known[field.Path] {
-			life.AddedFields = append(life.AddedFields, field.Path)
+			addedFields = append(addedFields, field.Path)
 		}
 	}
-	return life
+	return from, addedFields
 }
 
-// settle sorts the earlier findings that this run does not have into resolved and unverified.
-func settle(res *result.Result, absent map[string]*result.Finding, seen *sight) {
-	res.Resolved, res.Unverified = []result.Finding{}, []result.Finding{}
-	for _, finding := range absent {
-		finding.Lifecycle = result.Lifecycle{FirstSeen: finding.FirstSeen, LastSeen: finding.LastSeen}
-		application, exists := seen.applications[finding.Application]
-		if exists {
-			finding.Team = application.Team
+// sortAbsent sorts the earlier findings that this run does not have into resolved and unverified.
+func (c *comparison) sortAbsent() (resolved, unverified []result.Finding) {
+	resolved, unverified = []result.Finding{}, []result.Finding{}
+	// What an earlier review of this run carried forward was seen more lately than anything in an older baseline.
+	carried := present.ByID(c.res.Unverified)
+	for _, finding := range c.res.Unverified {
+		if finding.Was = ""; c.earlier[finding.ID] != nil {
+			finding.Was = c.earlier[finding.ID].Was
 		}
-		if reason := seen.obstacle(finding); reason != "" {
-			finding.Status, finding.StatusReason = result.Unverified, reason
-			res.Unverified = append(res.Unverified, *finding)
+		unverified = append(unverified, finding)
+	}
+	for id, before := range c.earlier {
+		// An event is told once. It has no cause that could go.
+		if c.current[id] != nil || carried[id] != nil || before.Event != nil {
 			continue
 		}
-		finding.Status = result.Resolved
-		if finding.Application != "" && !exists {
-			finding.StatusReason = "The Application no longer exists."
+		if finding := c.absent(*before); finding.Status == result.Resolved {
+			resolved = append(resolved, finding)
+		} else {
+			unverified = append(unverified, finding)
 		}
-		res.Resolved = append(res.Resolved, *finding)
 	}
+	return resolved, unverified
+}
+
+func (c *comparison) absent(finding result.Finding) result.Finding {
+	life := result.Lifecycle{
+		Status: result.Unverified, FirstSeen: finding.FirstSeen, LastSeen: finding.LastSeen,
+		Was: finding.Was, CameBack: finding.CameBack, LastResolved: finding.LastResolved,
+	}
+	if past, known := c.past[finding.ID]; known {
+		// This run, or one since the baseline, has already seen it end.
+		life.Ending = &past.Ending
+	} else {
+		life.Ending, life.StatusReason = c.outcome(&finding)
+	}
+	if life.Ending != nil {
+		life.Status, life.StatusReason = result.Resolved, endingSentences[life.Ending.How]
+	}
+	if application, exists := c.now.applications[finding.Application]; exists {
+		finding.Team = application.Team
+	}
+	finding.Lifecycle = life
+	return finding
 }
 
 func earliest(a, b time.Time) time.Time {

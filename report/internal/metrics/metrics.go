@@ -74,11 +74,11 @@ func (g gauges) coverage(totals result.Totals) {
 // findings gives zeros too: a Pushgateway keeps a metric's old series until a push brings at least one.
 func (g gauges) findings(res *result.Result) {
 	sum := res.Totals
-	byState := g.vector("findings", "Findings by state. New and worsened ones are also counted as open.", "state", "severity")
+	byState := g.vector("findings", "Findings by state. New, worsened and reopened ones are also counted as open.", "state", "severity")
 	byTeam := g.vector("team_open_findings", "Open findings by team.", "team", "severity")
 	for _, severity := range result.Severities() {
 		for state, counts := range map[string]result.Counts{
-			"open": sum.Open, "new": sum.New, "worsened": sum.Worsened,
+			"open": sum.Open, "new": sum.New, "worsened": sum.Worsened, "reopened": sum.Reopened,
 			"waived": sum.Waived, "resolved": sum.Resolved, "unverified": sum.Unverified,
 		} {
 			byState.WithLabelValues(state, string(severity)).Set(float64(counts.Of(severity)))
@@ -91,7 +91,7 @@ func (g gauges) findings(res *result.Result) {
 
 func (g gauges) waivers(uses []result.WaiverUse) {
 	byState := g.vector("waivers", "Waivers by state.", "state")
-	for _, state := range []result.WaiverState{result.WaiverActive, result.WaiverUnused, result.WaiverExpired} {
+	for _, state := range []result.WaiverState{result.WaiverActive, result.WaiverUnused, result.WaiverExpired, result.WaiverOutgrown} {
 		byState.WithLabelValues(string(state))
 	}
 	for _, use := range uses {

@@ -10,12 +10,7 @@ import (
 	"github.com/driftaudit/driftaudit/report/internal/present"
 )
 
-const (
-	maxTeamBars = 5
-	// fewestColumns keeps a short trend from being drawn as a few slabs.
-	fewestColumns = 10
-	columnFill    = 0.72
-)
+const maxTeamBars = 5
 
 // charts are drawn as SVG rectangles, placed in percent.
 type charts struct {
@@ -23,23 +18,12 @@ type charts struct {
 	Severities, Teams []bar
 	MoreTeams         int
 	Trend             []column
-	// Unfilled are the places of runs that the trend is too young to have.
-	Unfilled []column
-	Peak     int
 }
 
 type bar struct {
 	Label    string
 	Count    int
 	Segments []segment
-}
-
-type column struct {
-	Title    string
-	X, Width percent
-	Segments []segment
-	// Incomplete is set for a run that stopped early.
-	Incomplete bool
 }
 
 // segment is one part of a stacked bar. Its class picks its colour.
@@ -61,10 +45,7 @@ func newCharts(res *result.Result) charts {
 	})}
 	c.Severities = severityBars(res.Totals.Open)
 	c.Teams, c.MoreTeams = present.Head(teamBars(res.Trend[len(res.Trend)-1].Teams), maxTeamBars)
-	c.Trend, c.Peak = trendColumns(res.Trend)
-	for i := range fewestColumns - len(res.Trend) {
-		c.Unfilled = append(c.Unfilled, place(i, fewestColumns))
-	}
+	c.Trend = trendColumns(res.Trend)
 	return c
 }
 
@@ -100,8 +81,8 @@ func severityBars(open result.Counts) []bar {
 func teamBars(teams map[string]result.Tally) []bar {
 	var bars []bar
 	for _, team := range slices.Sorted(maps.Keys(teams)) {
-		if open := teams[team].Open; open.AtLeast(result.Low) > 0 {
-			bars = append(bars, bar{present.Team(team), open.AtLeast(result.Low), bySeverity(open)})
+		if open := teams[team].Open; present.Total(open) > 0 {
+			bars = append(bars, bar{present.Team(team), present.Total(open), bySeverity(open)})
 		}
 	}
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.Count, a.Count) })
@@ -109,35 +90,4 @@ func teamBars(teams map[string]result.Tally) []bar {
 		bars[i].Segments = stack(bars[0].Count, bars[i].Segments)
 	}
 	return bars
-}
-
-func trendColumns(trend []result.TrendPoint) (columns []column, peak int) {
-	for _, point := range trend {
-		peak = max(peak, point.Open.AtLeast(result.Low)+point.Unverified)
-	}
-	places := max(len(trend), fewestColumns)
-	for i, point := range trend {
-		c := place(places-len(trend)+i, places)
-		c.Title, c.Incomplete = columnTitle(point), point.Incomplete
-		c.Segments = stack(peak, append(bySeverity(point.Open), segment{Class: "unverified", Count: point.Unverified}))
-		columns = append(columns, c)
-	}
-	return columns, peak
-}
-
-func place(i, of int) column {
-	pitch := 100 / percent(of)
-	return column{X: pitch * (percent(i) + (1-columnFill)/2), Width: pitch * columnFill}
-}
-
-func columnTitle(point result.TrendPoint) string {
-	title := present.Moment(point.Time) + ": " + cmp.Or(present.Breakdown(point.Open), "no open findings")
-	if point.Unverified > 0 {
-		title += fmt.Sprintf(", %d unverified", point.Unverified)
-	}
-	title += fmt.Sprintf("; %d/%d audited", point.Audited, point.Discovered)
-	if point.Incomplete {
-		title += "; incomplete"
-	}
-	return title
 }

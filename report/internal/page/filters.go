@@ -12,6 +12,8 @@ import (
 type filter struct {
 	Name, Label string
 	Options     []option
+	// ByLink marks a filter that a count sets. Its menu is shown only while it is set.
+	ByLink bool
 }
 
 type option struct{ Value, Label string }
@@ -25,15 +27,24 @@ func filters(res *result.Result) []filter {
 	for _, c := range []result.Category{result.SilentDrift, result.Stuck, result.MisleadingRule, result.Other} {
 		category.Options = append(category.Options, option{string(c), present.Category(c)})
 	}
+	move := filter{Name: "move", Label: "Since the last run", ByLink: true}
+	for _, step := range present.Steps(res) {
+		move.Options = append(move.Options, option{string(step.Move), step.Label})
+	}
+	values := func(name, label string, value func(*result.Finding) string) filter {
+		return filter{Name: name, Label: label, Options: valuesOf(res, value)}
+	}
 	return []filter{
 		severity, category,
-		{"check", "Check", valuesOf(res, func(f *result.Finding) string { return f.Check })},
-		{"team", "Team", valuesOf(res, func(f *result.Finding) string { return present.Team(f.Team) })},
-		{"cluster", "Cluster", valuesOf(res, func(f *result.Finding) string { return f.Cluster })},
-		{"application", "Application", valuesOf(res, func(f *result.Finding) string { return present.Application(f.Application) })},
-		{"age", "Age", []option{
-			{"new", "New"}, {"worse", "Worse"}, {"7", "A week or more"}, {"30", "30 days or more"}, {"90", "90 days or more"},
+		values("check", "Check", func(f *result.Finding) string { return f.Check }),
+		values("team", "Team", func(f *result.Finding) string { return present.Team(f.Team) }),
+		values("cluster", "Cluster", func(f *result.Finding) string { return f.Cluster }),
+		values("application", "Application", func(f *result.Finding) string { return present.Application(f.Application) }),
+		{Name: "age", Label: "Age", Options: []option{
+			{"new", "New"}, {"back", "Came back"}, {"worse", "Worse"}, {"reopened", "Reopened"},
+			{"7", "A week or more"}, {"30", "30 days or more"}, {"90", "90 days or more"},
 		}},
+		move, {Name: "waiver", Label: "Waiver", ByLink: true},
 	}
 }
 

@@ -2,6 +2,8 @@ package page
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report/internal/grouping"
@@ -37,15 +39,61 @@ func (f *findingView) Age() string { return f.page.age(f.FirstSeen) }
 // Days is the age that the filter compares.
 func (f *findingView) Days() int { return present.Days(f.FirstSeen, f.page.res.Run.Time) }
 
-// Change is "new", "worse" or nothing.
-func (f *findingView) Change() string {
+// Changes are the words by which the age filter finds it.
+func (f *findingView) Changes() string {
+	var words []string
+	add := func(word string, applies bool) {
+		if applies {
+			words = append(words, word)
+		}
+	}
+	add("new", f.Status == result.New)
+	add("back", f.Status == result.New && f.CameBack > 0)
+	add("worse", f.Worsened())
+	add("reopened", f.Reopened())
+	return strings.Join(words, " ")
+}
+
+// News is what its line says has happened since the last run, or nothing.
+func (f *findingView) News() string {
 	switch {
-	case f.Status == result.New && f.page.res.Baseline != nil:
+	case f.Status == result.New && f.page.res.Baseline != nil && f.CameBack == 0:
 		return "new"
 	case f.Worsened():
 		return "worse"
+	case f.Reopened():
+		return "reopened"
 	}
 	return ""
+}
+
+// IsResolved is true of a finding that is shown only as a record.
+func (f *findingView) IsResolved() bool { return f.Status == result.Resolved }
+
+// IsPast is true of a finding that is shown as it was last seen.
+func (f *findingView) IsPast() bool { return f.IsResolved() || f.Status == result.Unverified }
+
+// RunTime is that of the audited state.
+func (f *findingView) RunTime() time.Time { return f.page.res.Run.Time }
+
+// Predecessors are the resolved findings that became this one.
+func (f *findingView) Predecessors() []*result.Finding { return f.page.predecessors[f.ID] }
+
+// Successor is the ID of the finding that this one became, if the page has that.
+func (f *findingView) Successor() string {
+	if f.Ending == nil || f.page.findings[f.Ending.Finding] == nil {
+		return ""
+	}
+	return f.Ending.Finding
+}
+
+// CountedBy holds the keys of the waivers that count it among their findings.
+func (f *findingView) CountedBy() string { return strings.Join(f.page.countedBy[f.ID], " ") }
+
+// Outgrown says why a waiver does not cover it.
+func (f *findingView) Outgrown(use result.WaiverUse) string {
+	unnamed, changed := waiver.Shortfall(&use.Waiver, f.Finding)
+	return present.Outgrown(use, f.Finding, unnamed, changed)
 }
 
 // ApplicationURL is the Application's page in Argo CD.
@@ -64,7 +112,7 @@ func (f *findingView) Waivers(keys []string) []result.WaiverUse {
 
 // Draft is a waiver to copy, for a finding that is open.
 func (f *findingView) Draft() string {
-	if f.Waived() || f.Status == result.Resolved || f.Status == result.Unverified {
+	if f.Waived() || f.IsPast() {
 		return ""
 	}
 	return waiver.Draft(f.Finding)

@@ -15,8 +15,9 @@ const (
 	eagerFindings = 300
 )
 
+// lists each have as many findings as the figure of that name. PastInfo has the resolved and unverified ones of severity info.
 type lists struct {
-	Open, Info, Waived, Unverified, Resolved findingList
+	Open, Waived, Unverified, Resolved, Info, PastInfo findingList
 }
 
 type findingList struct {
@@ -37,19 +38,38 @@ type lister struct {
 	res     *result.Result
 	waivers map[string]result.WaiverUse
 	rules   map[string]bool
-	listed  int
+	// These three are by a finding's ID.
+	findings     map[string]*result.Finding
+	predecessors map[string][]*result.Finding
+	countedBy    map[string][]string
+	listed       int
 }
 
-func newLists(res *result.Result) lists {
-	l := &lister{res: res, waivers: map[string]result.WaiverUse{}, rules: map[string]bool{}}
+func newLister(res *result.Result) *lister {
+	l := &lister{
+		res: res, waivers: map[string]result.WaiverUse{}, rules: map[string]bool{},
+		findings: present.ByID(res.Findings), predecessors: map[string][]*result.Finding{}, countedBy: map[string][]string{},
+	}
 	for _, rule := range res.IgnoreRules {
 		l.rules[ruleAnchor(rule.Application, rule.ID)] = true
 	}
 	for _, use := range res.Waivers {
 		l.waivers[use.Key] = use
+		for _, id := range use.Findings {
+			l.countedBy[id] = append(l.countedBy[id], use.Key)
+		}
 	}
+	for i, finding := range res.Resolved {
+		if finding.Ending != nil {
+			l.predecessors[finding.Ending.Finding] = append(l.predecessors[finding.Ending.Finding], &res.Resolved[i])
+		}
+	}
+	return l
+}
+
+func newLists(res *result.Result) lists {
+	l := newLister(res)
 	var all lists
-	findings := present.ByID(res.Findings)
 	for _, group := range res.Groups {
 		list := &all.Open
 		if group.Severity == result.Info {
@@ -57,28 +77,29 @@ func newLists(res *result.Result) lists {
 		}
 		members := make([]*result.Finding, len(group.Findings))
 		for i, id := range group.Findings {
-			members[i] = findings[id]
+			members[i] = l.findings[id]
 		}
 		l.add(list, group, members).News = present.GroupNews(res, group)
 	}
-	all.Waived = l.byCause(slices.DeleteFunc(slices.Clone(res.Findings), func(f result.Finding) bool { return !f.Waived() }))
-	all.Unverified, all.Resolved = l.byCause(res.Unverified), l.byCause(res.Resolved)
+	l.addByCause(slices.DeleteFunc(slices.Clone(res.Findings), func(f result.Finding) bool { return !f.Waived() }), &all.Waived, &all.Info)
+	l.addByCause(res.Unverified, &all.Unverified, &all.PastInfo)
+	l.addByCause(res.Resolved, &all.Resolved, &all.PastInfo)
 	return all
 }
 
-// byCause groups findings that are not open, and so are in none of the result's groups.
-func (l *lister) byCause(findings []result.Finding) findingList {
+// addByCause groups findings that are not open, and so are in none of the result's groups.
+func (l *lister) addByCause(findings []result.Finding, counted, info *findingList) {
 	pointers := make([]*result.Finding, len(findings))
 	for i := range findings {
 		pointers[i] = &findings[i]
 	}
-	var list findingList
 	for _, members := range grouping.ByCause(pointers) {
-		group := grouping.Describe(members)
-		group.ID = ""
-		l.add(&list, group, members)
+		group, list := grouping.Describe(members), counted
+		if group.ID = ""; group.Severity == result.Info {
+			list = info
+		}
+		l.add(list, group, members)
 	}
-	return list
 }
 
 func (l *lister) add(list *findingList, group result.Group, members []*result.Finding) *groupView {
@@ -120,7 +141,7 @@ func (g *groupView) Lead() *findingView { return g.Members[0] }
 // ArgoCDSays is Argo CD's verdict, where it is the same for all of the group.
 func (g *groupView) ArgoCDSays() string {
 	says := g.Lead().ArgoCDSays
-	if slices.ContainsFunc(g.Members, func(f *findingView) bool { return f.ArgoCDSays != says }) {
+	if g.Lead().IsPast() || slices.ContainsFunc(g.Members, func(f *findingView) bool { return f.ArgoCDSays != says }) {
 		return ""
 	}
 	return says

@@ -58,7 +58,9 @@ var wording = template.FuncMap{
 	"moment": present.Moment, "number": present.Number, "resource": present.Resource, "selects": present.Selects,
 	"source": present.Source, "team": present.Team, "teams": present.Teams, "waiverScope": present.WaiverScope,
 	"worsening": present.Worsening, "writer": present.Writer, "webURL": present.WebURL,
-	"severities": present.WorstFirst, "states": present.States, "groupsTitle": present.GroupsTitle,
+	"states": present.States, "groupsTitle": present.GroupsTitle,
+	"alarming": present.Alarms, "total": present.Total, "steps": present.Steps, "resolvedBesides": present.ResolvedBesides,
+	"cameBack": present.CameBack, "ending": present.Ending, "listURL": present.ListURL, "stepURL": stepURL, "pastFindings": pastFindings,
 	"abbreviate": abbreviate, "alarms": alarms, "join": strings.Join, "ruleAnchor": ruleAnchor, "someOf": someOf,
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/report/internal/present"
@@ -20,21 +19,23 @@ const (
 
 type view struct {
 	*result.Result
-	Verdict         []string
-	WaiverAttention string
-	Tiles           []tile
-	Charts          charts
-	BlindSpots      []present.BlindSpot
-	MoreBlindSpots  int
-	Headlines       []*groupView
-	MoreHeadlines   int
-	Filters         []filter
-	Lists           lists
-	Rows            []applicationRow
-	Facts           []present.Fact
-	Controls        []present.Control
-	ControlsNote    string
-	Limits          []string
+	Verdict        string
+	Clauses        []link
+	Figures        present.Figures
+	WaiverCounts   []present.WaiverCount
+	Tiles          []tile
+	Charts         charts
+	BlindSpots     []present.BlindSpot
+	MoreBlindSpots int
+	Headlines      []*groupView
+	MoreHeadlines  int
+	Filters        []filter
+	Lists          lists
+	Rows           []applicationRow
+	Facts          []present.Fact
+	Controls       []present.Control
+	ControlsNote   string
+	Limits         []string
 }
 
 // tile counts the open findings of one family of checks.
@@ -50,11 +51,10 @@ type applicationRow struct {
 }
 
 func newView(res *result.Result) *view {
-	verdict := present.Verdict(res)
 	v := &view{
-		Result: res, Verdict: strings.SplitAfter(strings.ToUpper(verdict[:1])+verdict[1:], ", "),
-		WaiverAttention: present.WaiverAttention(res),
-		Tiles:           tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
+		Result: res, Verdict: present.Capital(present.Verdict(res)), Clauses: verdictLinks(res),
+		Figures: present.FiguresOf(res.Totals), WaiverCounts: present.WaiverCounts(res),
+		Tiles: tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
 		Rows: applicationRows(res), Facts: present.Facts(res),
 		Controls: present.Controls(), ControlsNote: present.ControlsNote, Limits: present.Limits(),
 	}
@@ -70,6 +70,11 @@ func (v *view) Resources() int {
 		total += application.Resources
 	}
 	return total
+}
+
+// Disagreeing lists the Applications with a resource on which our model of Argo CD was wrong.
+func (v *view) Disagreeing() []result.Application {
+	return slices.DeleteFunc(slices.Clone(v.Applications), func(a result.Application) bool { return len(a.Disagreements) == 0 })
 }
 
 // Short reports whether a table of this many rows starts unfolded.

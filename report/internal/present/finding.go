@@ -4,13 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 )
-
-// ExpiryNotice is how long before its expiry a waiver is called out.
-const ExpiryNotice = 14 * day
 
 // Anchor is the fragment of report.html at which a finding is.
 func Anchor(findingID string) string { return "f-" + findingID }
@@ -37,17 +33,22 @@ func GroupsTitle(res *result.Result) string {
 	return "New and worst"
 }
 
-// GroupNews gives "new", "3 new" or "1 worse"; nothing on a first run, when all is new.
+// GroupNews gives "new", "3 new" or "1 worse, 2 reopened"; nothing on a first run, when all is new.
 func GroupNews(res *result.Result, group result.Group) string {
-	switch {
-	case res.Baseline == nil:
+	if res.Baseline == nil {
 		return ""
-	case group.New == len(group.Findings):
-		return "new"
-	case group.Worsened == len(group.Findings):
-		return "worse"
 	}
-	return strings.Join(appendCount(appendCount(nil, group.New, "new"), group.Worsened, "worse"), ", ")
+	var parts []string
+	for _, news := range []struct {
+		count int
+		label string
+	}{{group.New - group.CameBack, "new"}, {group.CameBack, "came back"}, {group.Worsened, "worse"}, {group.Reopened, "reopened"}} {
+		if news.count == len(group.Findings) {
+			return news.label
+		}
+		parts = appendCount(parts, news.count, news.label)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // GroupReach names the one finding of a group, or counts them.
@@ -73,25 +74,6 @@ func Worsening(finding *result.Finding) string {
 		fields = Count(n, "more field")
 	}
 	return Join(", ", severity, fields)
-}
-
-// ExpiresSoon reports whether an active waiver is near its end.
-func ExpiresSoon(use result.WaiverUse, now time.Time) bool {
-	return use.State == result.WaiverActive && use.Expires.Sub(now) <= ExpiryNotice
-}
-
-// WaiverAttention gives "1 expired, 2 unused, 1 expiring within 14 days", or nothing.
-func WaiverAttention(res *result.Result) string {
-	states := map[result.WaiverState]int{}
-	expiring := 0
-	for _, use := range res.Waivers {
-		states[use.State]++
-		if ExpiresSoon(use, res.Run.Time) {
-			expiring++
-		}
-	}
-	parts := appendCount(appendCount(nil, states[result.WaiverExpired], "expired"), states[result.WaiverUnused], "unused")
-	return strings.Join(appendCount(parts, expiring, fmt.Sprintf("expiring within %d days", ExpiryNotice/day)), ", ")
 }
 
 // Detail is a finding as plain text, for a format that has one place to put it.

@@ -21,6 +21,27 @@ func WebURL(text string) string {
 	return ""
 }
 
+// ListURL leads to one of report.html's lists, filtered down to what a topic counts.
+func ListURL(topic Topic, severities ...result.Severity) string {
+	query, list := url.Values{}, string(topic)
+	switch topic {
+	case "":
+		return ""
+	case AboutNew, AboutWorse, AboutReopened:
+		query.Set("age", string(topic))
+		list = string(AboutOpen)
+	default:
+	}
+	if len(severities) > 0 {
+		names := make([]string, len(severities))
+		for i, severity := range severities {
+			names[i] = string(severity)
+		}
+		query.Set("severity", strings.Join(names, ","))
+	}
+	return "?" + query.Encode() + "#" + list
+}
+
 // CommitURL gives a commit's web page, or nothing where the repository's address does not tell it.
 func CommitURL(repoURL, sha string) string {
 	repository := repositoryPage(repoURL)

@@ -28,8 +28,8 @@ func Facts(res *result.Result) []Fact {
 	}
 	return slices.DeleteFunc([]Fact{
 		{Name: "Cluster state as of", Time: run.Time},
-		{Name: "Started", Time: run.Started},
-		{Name: "Finished", Time: run.Finished},
+		{Name: "Job started", Time: run.Started},
+		{Name: "Job finished", Time: run.Finished},
 		{Name: "Stopped early", Text: run.Incomplete},
 		{Name: "Compared with the run of", Time: baseline},
 		{Name: "Only these teams", Text: Teams(res.OnlyTeams)},
@@ -104,13 +104,15 @@ func OpenByApplication(findings []result.Finding) map[result.ApplicationID]resul
 // State is one row of the totals.
 type State struct {
 	Name   string
+	Topic  Topic
 	Counts result.Counts
 }
 
 // States lists the totals of findings.
 func States(sum result.Totals) []State {
 	return []State{
-		{"Open", sum.Open}, {"Open and new", sum.New}, {"Open and worse", sum.Worsened},
-		{"Waived", sum.Waived}, {"Unverified", sum.Unverified}, {"Resolved", sum.Resolved},
+		{"Open", AboutOpen, sum.Open}, {"Open and new", AboutNew, sum.New}, {"Open and worse", AboutWorse, sum.Worsened},
+		{"Open and reopened", AboutReopened, sum.Reopened},
+		{"Waived", AboutWaived, sum.Waived}, {"Unverified", AboutUnverified, sum.Unverified}, {"Resolved", AboutResolved, sum.Resolved},
 	}
 }

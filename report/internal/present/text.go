@@ -96,6 +96,12 @@ func Shorten(text string, limit int) string {
 	return string([]rune(text)[:limit-1]) + "…"
 }
 
+// Capital starts one of our own sentences with a capital letter.
+func Capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// Sentence ends text with a full stop, unless it has one.
+func Sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
+
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
 	kept := make([]string, 0, len(parts))

@@ -40,6 +40,9 @@ func (s *screen) header(res *result.Result) {
 	if res.Baseline != nil {
 		s.print(2, dim, "Compared with the run of "+present.Moment(res.Baseline.Time))
 	}
+	if sum := present.Sum(res); sum != "" {
+		s.print(2, plain, sum)
+	}
 	if attention := present.WaiverAttention(res); attention != "" {
 		s.print(2, yellow, "Waivers: "+attention)
 	}

@@ -16,6 +16,8 @@ func findingsSheet(res *result.Result) sheet {
 		{"First seen (UTC)", func(f *finding) cell { return moment(f.FirstSeen) }},
 		{"Age (days)", func(f *finding) cell { return number(present.Days(f.FirstSeen, res.Run.Time)) }},
 		{"Worsened", func(f *finding) cell { return text(present.Worsening(f)) }},
+		{"Since the last run", func(f *finding) cell { return text(present.MoveLabel(f.Move)) }},
+		{"Times it came back", func(f *finding) cell { return number(f.CameBack) }},
 	}, evidenceColumns, []column[finding]{
 		{"Why", func(f *finding) cell { return text(f.Why) }},
 		{"A sync would fix it", func(f *finding) cell { return yesNo(f.SyncWouldFix) }},
@@ -33,6 +35,9 @@ func pastSheet(name string, findings []finding) sheet {
 	return newSheet(name, findings, slices.Concat(identityColumns, []column[finding]{
 		{"First seen (UTC)", func(f *finding) cell { return moment(f.FirstSeen) }},
 		{"Last seen (UTC)", func(f *finding) cell { return moment(f.LastSeen) }},
+		{"How it ended", func(f *finding) cell { return text(present.Ending(f.Ending)) }},
+		{"Continued by", func(f *finding) cell { return text(orZero(f.Ending).Finding) }},
+		{"Times it came back", func(f *finding) cell { return number(f.CameBack) }},
 		{"Note", func(f *finding) cell { return text(f.StatusReason) }},
 	}, evidenceColumns))
 }

@@ -18,7 +18,7 @@ const summarySheet = "Summary"
 func (b *book) summary(res *result.Result) error {
 	rows := append(headline(res), nil)
 	totalsRow := len(rows) + 1
-	rows = slices.Concat(rows, totalsTable(res.Totals), [][]cell{nil}, coverageTable(res.Totals), [][]cell{nil}, teamsTable(res))
+	rows = slices.Concat(rows, totalsTable(res.Totals), [][]cell{nil}, changeTable(res), coverageTable(res.Totals), [][]cell{nil}, teamsTable(res))
 	if err := b.file.SetSheetName(b.file.GetSheetName(0), summarySheet); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (b *book) summary(res *result.Result) error {
 		}
 	}
 	return errors.Join(
-		b.file.SetColWidth(summarySheet, "A", "A", 28),
+		b.file.SetColWidth(summarySheet, "A", "A", 34),
 		b.file.SetColWidth(summarySheet, "B", "G", 11),
 		b.file.SetRowHeight(summarySheet, 1, 30),
 		b.file.SetSheetView(summarySheet, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
@@ -80,11 +80,11 @@ func headerRow(title string, columns ...string) []cell {
 }
 
 func countsHeader(title string) []cell {
-	return headerRow(title, "Critical", "High", "Medium", "Low", "Info", "All")
+	return headerRow(title, "Critical", "High", "Medium", "Low", "Total", "Info")
 }
 
 func countsRow(name string, c result.Counts) []cell {
-	return []cell{text(name), number(c.Critical), number(c.High), number(c.Medium), number(c.Low), number(c.Info), number(c.AtLeast(result.Info))}
+	return []cell{text(name), number(c.Critical), number(c.High), number(c.Medium), number(c.Low), number(present.Total(c)), number(c.Info)}
 }
 
 func totalsTable(sum result.Totals) [][]cell {
@@ -93,6 +93,22 @@ func totalsTable(sum result.Totals) [][]cell {
 		rows = append(rows, countsRow(state.Name, state.Counts))
 	}
 	return rows
+}
+
+// changeTable is a column that adds up, with an empty row below it. A first run has none.
+func changeTable(res *result.Result) [][]cell {
+	if res.Change == nil {
+		return nil
+	}
+	rows := [][]cell{headerRow("Since the last run", "Findings"), {text("Open before"), number(res.Change.Before)}}
+	for _, step := range present.Steps(res) {
+		rows = append(rows, []cell{text(step.Sign + " " + step.Label), number(step.Count)})
+	}
+	rows = append(rows, []cell{text("Open now"), number(res.Change.After)})
+	if besides := present.ResolvedBesides(res); besides != "" {
+		rows = append(rows, []cell{text(besides).as(noteLook)})
+	}
+	return append(rows, nil)
 }
 
 func coverageTable(sum result.Totals) [][]cell {

@@ -44,8 +44,8 @@ func (p *Page) Chart() *Chart {
 	var times []time.Time
 	chart := &Chart{Most: 1}
 	for _, run := range p.Runs {
-		if times = append(times, run.Started); run.Totals != nil {
-			chart.Most = max(chart.Most, run.Totals.Open.AtLeast(result.Low))
+		if times = append(times, run.Time); run.Totals != nil {
+			chart.Most = max(chart.Most, present.Total(run.Totals.Open))
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
@@ -61,7 +61,7 @@ func (p *Page) Chart() *Chart {
 	span := float64(chart.Last.Sub(chart.First))
 	chart.Width = min(max(0.72*chartWidth*float64(intervals[len(intervals)/2])/span, thinnestBar), widestBar)
 	for _, run := range p.Runs {
-		chart.Bars = append(chart.Bars, chart.bar(run, float64(run.Started.Sub(chart.First))/span))
+		chart.Bars = append(chart.Bars, chart.bar(run, float64(run.Time.Sub(chart.First))/span))
 	}
 	return chart
 }
@@ -80,6 +80,6 @@ func (c *Chart) bar(run Run, position float64) Bar {
 			}
 		}
 	}
-	bar.Title = fmt.Sprintf("Run %d, %s: %s", run.Number, present.Date(run.Started), standing)
+	bar.Title = fmt.Sprintf("Run %d, %s: %s", run.Number, present.Date(run.Time), standing)
 	return bar
 }

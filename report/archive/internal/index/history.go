@@ -2,8 +2,7 @@ package index
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
@@ -28,17 +27,30 @@ var states = []State{open, unverified, waived, dropped, resolved}
 // Episode is one finding from first seen to resolved. One that comes back has another.
 type Episode struct {
 	ID, Check, Subject, Summary, Team, Cluster string
-	// Severity is the worst that it had.
-	Severity result.Severity
-	State    State
+	// Severity is the last that it had, by which the reports count it. Worst is the highest.
+	Severity, Worst result.Severity
+	CameBack        int
+	State           State
 	// Note gives a waiver's approval, or why the finding is unverified or went.
 	Note                string
 	FirstSeen, LastSeen time.Time
+	// First is the run in which it was first seen, or zero where that is not in the archive.
+	First FirstRun
+	// Successor is the finding that it became.
+	Successor *Episode
+	// Number counts the episodes of the page from 1.
+	Number int
 	// EndedRun and Ended are the run that first lacked it, and that run's time.
 	EndedRun int
 	Ended    time.Time
 	// URL leads to it in the last report that had it.
 	URL string
+}
+
+// FirstRun leads to a run's row or, outside the period, to the finding in its report.
+type FirstRun struct {
+	Number int
+	URL    string
 }
 
 // Lasted gives its age when it ended, or else when it was last seen.
@@ -48,12 +60,34 @@ type history struct {
 	runs     int
 	episodes []*Episode
 	latest   map[string]*Episode
+	// byTime holds the first run of each audited state.
+	byTime map[time.Time]knownRun
+}
+
+type knownRun struct {
+	Run
+	inPeriod bool
+}
+
+func (h *history) noteRun(run Run, inPeriod bool) {
+	if h.byTime == nil {
+		h.byTime, h.latest = map[time.Time]knownRun{}, map[string]*Episode{}
+	}
+	if _, known := h.byTime[run.Time.UTC()]; !known && run.Totals != nil {
+		h.byTime[run.Time.UTC()] = knownRun{run, inPeriod}
+	}
+}
+
+func (h *history) firstRun(finding *result.Finding) FirstRun {
+	run := h.byTime[finding.FirstSeen.UTC()]
+	if run.inPeriod {
+		return FirstRun{run.Number, "#run-" + strconv.Itoa(run.Number)}
+	}
+	return FirstRun{run.Number, run.reportURL("#" + present.Anchor(finding.ID))}
 }
 
 func (h *history) add(run Run, res *result.Result) {
-	if h.runs++; h.latest == nil {
-		h.latest = map[string]*Episode{}
-	}
+	h.runs++
 	approvals := map[string]string{}
 	for _, use := range res.Waivers {
 		approvals[use.Key] = present.Approval(use.Waiver)
@@ -61,7 +95,7 @@ func (h *history) add(run Run, res *result.Result) {
 	mentioned := map[*Episode]bool{}
 	for _, finding := range res.Findings {
 		e := h.episodeOf(&finding)
-		e.State, e.Note, e.LastSeen, e.URL = open, "", res.Run.Time, run.linkTo(finding.ID)
+		e.State, e.Note, e.LastSeen, e.URL = open, "", res.Run.Time, run.reportURL("#"+present.Anchor(finding.ID))
 		for _, key := range finding.WaivedBy {
 			e.State, e.Note = waived, present.Join("; ", e.Note, approvals[key])
 		}
@@ -76,6 +110,10 @@ func (h *history) add(run Run, res *result.Result) {
 		if known := h.latest[finding.ID]; known == nil || known.State != resolved {
 			e := h.episodeOf(&finding)
 			e.State, e.Note, e.LastSeen, e.EndedRun, e.Ended = resolved, finding.StatusReason, finding.LastSeen, run.Number, res.Run.Time
+			if finding.Ending != nil {
+				e.Successor = h.latest[finding.Ending.Finding]
+			}
+			e.URL = cmp.Or(e.URL, run.reportURL("#"+present.Anchor(finding.ID)))
 		}
 	}
 	for _, e := range h.latest {
@@ -90,57 +128,14 @@ func (h *history) add(run Run, res *result.Result) {
 func (h *history) episodeOf(finding *result.Finding) *Episode {
 	e := h.latest[finding.ID]
 	if e == nil || e.State == resolved {
-		e = &Episode{ID: finding.ID, Check: finding.Check, FirstSeen: finding.FirstSeen}
+		e = &Episode{Number: len(h.episodes) + 1, ID: finding.ID, Check: finding.Check, FirstSeen: finding.FirstSeen, First: h.firstRun(finding)}
 		h.episodes, h.latest[finding.ID] = append(h.episodes, e), e
 	}
 	e.Subject, e.Summary, e.Team, e.Cluster = present.Subject(finding), finding.Summary, finding.Team, finding.Cluster
 	e.EndedRun, e.Ended = 0, time.Time{}
-	if finding.Severity.AtLeast(e.Severity) {
-		e.Severity = finding.Severity
+	e.Severity, e.CameBack = finding.Severity, finding.CameBack
+	if finding.Severity.AtLeast(e.Worst) {
+		e.Worst = finding.Severity
 	}
 	return e
-}
-
-func (r Run) linkTo(findingID string) string {
-	for _, link := range r.Links {
-		if strings.HasSuffix(link.Name, ".html") {
-			return link.URL + "#" + present.Anchor(findingID)
-		}
-	}
-	return ""
-}
-
-// Findings are the period's episodes. As in the reports, the counts leave out info.
-type Findings struct {
-	Alarms, Info               []*Episode
-	Resolved, Waived, Standing int
-	// MedianToResolve is empty where none was resolved.
-	MedianToResolve string
-}
-
-// Findings sums up the runs that were added.
-func (p *Page) Findings() Findings {
-	episodes := slices.Clone(p.history.episodes)
-	slices.SortStableFunc(episodes, func(a, b *Episode) int {
-		return cmp.Or(slices.Index(states, a.State)-slices.Index(states, b.State), b.Severity.Rank()-a.Severity.Rank(), a.FirstSeen.Compare(b.FirstSeen))
-	})
-	var f Findings
-	var ended []*Episode
-	counts := map[State]int{}
-	for _, e := range episodes {
-		if e.Severity == result.Info {
-			f.Info = append(f.Info, e)
-			continue
-		}
-		f.Alarms = append(f.Alarms, e)
-		if counts[e.State]++; e.State == resolved {
-			ended = append(ended, e)
-		}
-	}
-	f.Resolved, f.Waived, f.Standing = counts[resolved], counts[waived], counts[open]+counts[unverified]
-	if len(ended) > 0 {
-		slices.SortFunc(ended, func(a, b *Episode) int { return cmp.Compare(a.Ended.Sub(a.FirstSeen), b.Ended.Sub(b.FirstSeen)) })
-		f.MedianToResolve = ended[len(ended)/2].Lasted()
-	}
-	return f
 }

@@ -2,9 +2,11 @@
 package index
 
 import (
+	"cmp"
 	"html/template"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/driftaudit/driftaudit/templates"
 )
 
-// Page is the index of one period. Set its fields, Add its runs in order, then Write it.
+// Page is the index of one period. Set its fields, Add or Skip each run in order, then Write it.
 type Page struct {
 	Location string
 	// From and To bound the period where they are set. To is not in it.
@@ -35,8 +37,9 @@ type Integrity struct {
 
 // Run is one row of the page.
 type Run struct {
-	Number              int
-	Started             time.Time
+	Number int
+	// Time is that of the audited state, and Started the job's. A run that failed has the job's in both.
+	Time, Started       time.Time
 	Digest, ToolVersion string
 	// Totals is nil for a run that failed.
 	Totals              *result.Totals
@@ -46,6 +49,8 @@ type Run struct {
 	Links            []Link
 	// Mailed has a line for each receipt.
 	Mailed []string
+	// Sum leads from the open findings of the run before to this one's.
+	Sum string
 }
 
 // Link leads to one of a run's files.
@@ -56,25 +61,63 @@ func (l Link) Label() string {
 	return strings.TrimSuffix(strings.TrimPrefix(l.Name, "report."), ".json")
 }
 
-// Add takes the next run, and its result if that could be read. It keeps little of the result.
-func (p *Page) Add(run Run, res *result.Result) {
-	p.Runs = append(p.Runs, run)
-	if res != nil {
-		p.history.add(run, res)
-	}
+// Count is a figure of a run, and the place in its report that lists what it counts.
+type Count struct {
+	N   int
+	URL string
 }
 
-// Period names the days that the page covers.
+// Counts gives the run's open findings by severity, and then its figures in the order of the table.
+func (r Run) Counts() []Count {
+	var counts []Count
+	for _, severity := range present.Alarms() {
+		counts = append(counts, Count{r.Totals.Open.Of(severity), r.reportURL(present.ListURL(present.AboutOpen, severity))})
+	}
+	figures := present.FiguresOf(*r.Totals)
+	about := func(n int, topic present.Topic) Count { return Count{n, r.reportURL(present.ListURL(topic))} }
+	return append(counts,
+		about(figures.Open, present.AboutOpen), about(figures.New, present.AboutNew), about(figures.Resolved, present.AboutResolved),
+		about(figures.Waived, present.AboutWaived), about(figures.Unverified, present.AboutUnverified))
+}
+
+// reportURL gives nothing for a run whose report is gone.
+func (r Run) reportURL(queryAndFragment string) string {
+	for _, link := range r.Links {
+		if strings.HasSuffix(link.Name, ".html") {
+			return link.URL + queryAndFragment
+		}
+	}
+	return ""
+}
+
+// Add takes the next run, and its result if that could be read. It keeps little of the result.
+func (p *Page) Add(run Run, res *result.Result) {
+	p.history.noteRun(run, true)
+	if res != nil {
+		run.Sum = present.Sum(res)
+		p.history.add(run, res)
+	}
+	p.Runs = append(p.Runs, run)
+}
+
+// Skip takes a run from outside the period, in which a finding may have been first seen.
+func (p *Page) Skip(run Run) { p.history.noteRun(run, false) }
+
+// Period names the days that the page covers: those asked for, or else those of the audited states.
 func (p *Page) Period() string {
-	from, to := p.From, p.To.Add(-time.Nanosecond)
-	if p.To.IsZero() {
-		to = p.Made
+	from, to := p.From, p.Made
+	if len(p.Runs) > 0 {
+		byTime := func(a, b Run) int { return a.Time.Compare(b.Time) }
+		from, to = cmp.Or(from, slices.MinFunc(p.Runs, byTime).Time), slices.MaxFunc(p.Runs, byTime).Time
 	}
-	if from.IsZero() && len(p.Runs) == 0 {
+	if !p.To.IsZero() {
+		to = p.To.Add(-time.Nanosecond)
+	}
+	switch {
+	case from.IsZero():
 		return "up to " + present.Date(to)
-	}
-	if from.IsZero() {
-		from = p.Runs[0].Started
+	case present.Date(from) == present.Date(to):
+		return present.Date(to)
 	}
 	return present.Date(from) + " to " + present.Date(to)
 }
@@ -104,13 +147,14 @@ func (p *Page) Write(w io.Writer) error {
 		return err
 	}
 	page, err := template.New("index.html").Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(base) + template.CSS(own) }, //nolint:gosec // Embedded at build time.
-		"date":   present.Date,
-		"moment": present.Moment,
-		"count":  present.Count,
-		"number": present.Number,
-		"line":   present.Line,
-		"alarms": present.Alarms, "controls": present.Controls, "limits": present.Limits,
+		"style":    func() template.CSS { return template.CSS(base) + template.CSS(own) }, //nolint:gosec // Embedded at build time.
+		"date":     present.Date,
+		"moment":   present.Moment,
+		"count":    present.Count,
+		"number":   present.Number,
+		"cameBack": present.CameBack,
+		"line":     present.Line,
+		"alarms":   present.Alarms, "controls": present.Controls, "limits": present.Limits,
 		"controlsNote": func() string { return present.ControlsNote },
 	}).ParseFS(templates.Index, "index.html")
 	if err != nil {

@@ -25,18 +25,23 @@ const (
 
 // Content is what one mail tells. It has either a Result or a Failure.
 type Content struct {
-	Result  *result.Result
+	Changes
 	Failure string
 	Now     time.Time
 	// Teams is empty for those who get everything.
-	Teams []string
-	// SinceMail says that Result's baseline is the run that was last mailed.
+	Teams    []string
+	Evidence Evidence
+}
+
+// Changes is this run, seen from the one that a route last heard of.
+type Changes struct {
+	Result *result.Result
+	// SinceMail is false where Result is compared with something other than the run that was last mailed.
 	SinceMail bool
-	// Fleeting are the findings that appeared and went since the last mail.
-	Fleeting []result.Finding
-	// Audits and Failures count the runs since the last mail.
+	// CameAndWent are the findings that appeared and were resolved in between, the worst first.
+	CameAndWent []result.Finding
+	// Audits and Failures count the runs since the last mail, this one too.
 	Audits, Failures int
-	Evidence         Evidence
 }
 
 // Evidence says where the whole of it is.

@@ -1,7 +1,6 @@
 package body
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/result"
@@ -112,7 +111,8 @@ func (w wording) facts(g result.Group, first *result.Finding, findings map[strin
 	if len(syncs) > 1 {
 		sync = "a sync would fix some"
 	}
+	if len(g.Findings) == 1 && first.CameBack > 0 {
+		age = present.Join(" · ", age, present.CameBack(first.CameBack)+", last resolved "+present.Date(first.LastResolved))
+	}
 	return present.Join(" · ", teams, cluster, age, writer, sync)
 }
-
-func causeOf(finding result.Finding) string { return cmp.Or(finding.Cause, finding.Summary) }

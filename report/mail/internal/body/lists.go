@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/report/internal/grouping"
 	"github.com/driftaudit/driftaudit/report/internal/present"
 )
 
@@ -39,13 +40,13 @@ func (w wording) gaps() list {
 		first = append(first, item{Name: "The audit stopped early", Detail: w.sentence(res.Run.Incomplete)})
 	}
 	if len(res.Applications) == 0 && len(w.Teams) > 0 {
-		first = append(first, item{Name: "No Application belongs to " + w.name(teamNames(w.Teams)), Detail: "Check the teams of this mail's route."})
+		first = append(first, item{Name: "No Application belongs to " + w.name(present.Teams(w.Teams)), Detail: "Check the teams of this mail's route."})
 	}
 	if w.Failures > 0 {
 		first = append(first, item{Name: present.Count(w.Failures, "run") + " failed since the last mail", Detail: "The archive has the cause of each."})
 	}
-	if n := res.Totals.Unverified.AtLeast(result.Low); n > 0 {
-		first = append(first, item{Name: present.Count(n, "earlier finding") + " could not be checked", Detail: "What was not checked is never counted as resolved."})
+	if n := present.FiguresOf(res.Totals).Unverified; n > 0 {
+		first = append(first, item{Name: present.Count(n, "earlier finding") + " could not be checked", Detail: "A finding is resolved only when its cause is seen to be gone."})
 	}
 	l := listOf("What could not be audited", present.BlindSpots(res), func(spot present.BlindSpot) item {
 		spot.Scopes = slices.Clone(spot.Scopes)
@@ -68,7 +69,7 @@ func (w wording) stuck() list {
 		return again
 	})
 	return listOf("Stuck the longest", findings, func(f result.Finding) item {
-		return item{Name: w.name(string(f.Application)), Detail: w.name(causeOf(f)), Aside: w.seenFor(f)}
+		return item{Name: w.name(string(f.Application)), Detail: w.name(grouping.Cause(&f)), Aside: w.seenFor(f)}
 	})
 }
 
@@ -80,54 +81,61 @@ func (w wording) seenFor(f result.Finding) string {
 	return present.Age(f.FirstSeen, w.Result.Run.Time)
 }
 
+// waivers lists those that leave a finding open, then those that soon will, and then those that can go.
 func (w wording) waivers() list {
-	uses := slices.DeleteFunc(slices.Clone(w.Result.Waivers), func(use result.WaiverUse) bool {
-		return !present.ExpiresSoon(use, w.Result.Run.Time) && (use.State != result.WaiverExpired || len(use.Findings) == 0)
-	})
-	slices.SortStableFunc(uses, func(a, b result.WaiverUse) int { return a.Expires.Compare(b.Expires) })
-	return listOf("Waivers to renew or drop", uses, func(use result.WaiverUse) item {
-		when := "expires "
-		if use.State == result.WaiverExpired {
-			when = "expired "
+	var pressing, unused []result.WaiverUse
+	for _, use := range w.Result.Waivers {
+		leavesOpen := use.State != result.WaiverActive && len(use.Findings) > 0
+		if leavesOpen || present.ExpiresSoon(use, w.Result.Run.Time) {
+			pressing = append(pressing, use)
+		} else if use.State != result.WaiverActive {
+			unused = append(unused, use)
+		}
+	}
+	slices.SortStableFunc(pressing, func(a, b result.WaiverUse) int { return a.Expires.Compare(b.Expires) })
+	return listOf("Waivers to renew or drop", append(pressing, unused...), func(use result.WaiverUse) item {
+		aside := string(use.State)
+		switch use.State {
+		case result.WaiverActive:
+			aside = "expires " + present.Date(use.Expires)
+		case result.WaiverExpired:
+			aside = "expired " + present.Date(use.Expires)
+		default:
 		}
 		detail := fmt.Sprintf("%s (%s; approved by %s)", w.name(use.Reason), present.Count(len(use.Findings), "finding"), w.name(use.Approver))
-		return item{Name: w.name(present.WaiverScope(use.Waiver)), Detail: detail, Aside: when + present.Date(use.Expires)}
+		return item{Name: w.name(present.WaiverScope(use.Waiver)), Detail: detail, Aside: aside}
 	})
 }
 
 func (w wording) resolved() list {
-	return listOf("Resolved", byCause(w.Result.Resolved), func(findings []result.Finding) item {
-		return w.causeItem(findings, string(findings[0].Severity))
+	return w.endedList("Resolved", w.Result.Resolved, func(first *result.Finding) string { return string(first.Severity) })
+}
+
+func (w wording) cameAndWent() list {
+	return w.endedList("Appeared and went since the last mail", w.CameAndWent, func(first *result.Finding) string {
+		return string(first.Severity) + ", " + present.Date(first.FirstSeen)
 	})
 }
 
-func (w wording) fleeting() list {
-	return listOf("Appeared and went since the last mail", byCause(w.Fleeting), func(findings []result.Finding) item {
-		return w.causeItem(findings, string(findings[0].Severity)+", "+present.Date(findings[0].FirstSeen))
+// endedList has an item for each cause above info. What it leaves out is counted in findings, as the headline is.
+func (w wording) endedList(title string, findings []result.Finding, aside func(first *result.Finding) string) list {
+	var counted []*result.Finding
+	for i := range findings {
+		if findings[i].Severity != result.Info {
+			counted = append(counted, &findings[i])
+		}
+	}
+	rest := len(counted)
+	l := listOf(title, grouping.ByCause(counted), func(group []*result.Finding) item {
+		rest -= len(group)
+		where := w.name(present.Subject(group[0]))
+		if len(group) > 1 {
+			where += " and " + present.Number(len(group)-1) + " more"
+		}
+		return item{Name: w.name(grouping.Cause(group[0])), Detail: present.Join(" · ", where, present.Endings(group)), Aside: aside(group[0])}
 	})
-}
-
-func (w wording) causeItem(findings []result.Finding, aside string) item {
-	where := w.name(present.Subject(&findings[0]))
-	if rest := len(findings) - 1; rest > 0 {
-		where += " and " + present.Number(rest) + " more"
+	if rest > 0 {
+		l.More = "And " + present.Count(rest, "more finding") + "."
 	}
-	return item{Name: w.name(causeOf(findings[0])), Detail: where, Aside: aside}
-}
-
-// byCause groups the findings above info, in the order of each group's first.
-func byCause(findings []result.Finding) [][]result.Finding {
-	var groups [][]result.Finding
-	position := map[[2]string]int{}
-	for _, finding := range findings {
-		if finding.Severity == result.Info {
-			continue
-		}
-		key := [2]string{finding.Check, causeOf(finding)}
-		if _, known := position[key]; !known {
-			position[key], groups = len(groups), append(groups, nil)
-		}
-		groups[position[key]] = append(groups[position[key]], finding)
-	}
-	return groups
+	return l
 }

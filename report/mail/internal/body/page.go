@@ -15,18 +15,18 @@ const (
 	sentenceLength = 360
 )
 
-// tone is a colour for text, and one for the ground behind it.
-type tone struct{ Ink, Ground string }
+// tone is a colour for text, and one for the ground behind it. Its class has the two for a dark screen.
+type tone struct{ Class, Ink, Ground string }
 
 var (
-	calm    = tone{"#1a7f37", "#e9f7ee"}
-	neutral = tone{"#1f2937", "#f3f4f6"}
-	caution = tone{"#8a5a00", "#fff6dd"}
+	calm    = tone{"calm", "#1a7f37", "#e9f7ee"}
+	neutral = tone{"neutral", "#1f2937", "#f3f4f6"}
+	caution = tone{"caution", "#8a5a00", "#fff6dd"}
 	tones   = map[result.Severity]tone{
-		result.Critical: {"#9f1239", "#ffe4e9"},
-		result.High:     {"#c2410c", "#ffedd9"},
+		result.Critical: {"critical", "#9f1239", "#ffe4e9"},
+		result.High:     {"high", "#c2410c", "#ffedd9"},
 		result.Medium:   caution,
-		result.Low:      {"#1d5fbf", "#e6f0fd"},
+		result.Low:      {"low", "#1d5fbf", "#e6f0fd"},
 		result.Info:     neutral,
 	}
 )
@@ -37,7 +37,9 @@ type page struct {
 	Tone                 tone
 	Failure              string
 	Figures              []figure
-	Gaps                 list
+	// Sum leads from the open findings of the last mail to these.
+	Sum  string
+	Gaps list
 	// Standing sums up the open findings, above Groups. MoreGroups counts those left out.
 	Standing   string
 	Groups     []group
@@ -82,13 +84,12 @@ func (w wording) page() page {
 		p.Failure = w.clip(strings.ReplaceAll(w.Failure, "\n", "; "), 6*sentenceLength)
 		return p
 	}
-	verdict := present.Verdict(w.Result)
-	p.Title, p.Period, p.Files = strings.ToUpper(verdict[:1])+verdict[1:], w.period(), w.files()
+	p.Title, p.Period, p.Files = present.Capital(present.Verdict(w.Result)), w.period(), w.files()
 	p.Gaps, p.Figures, p.Trend = w.gaps(), w.figures(), weeks(w.Result.Trend)
 	p.Tone = w.overallTone(len(p.Gaps.Items) > 0)
-	p.Standing = present.Standing(w.Result.Totals)
+	p.Standing, p.Sum = present.Standing(w.Result.Totals), present.Sum(w.Result)
 	p.Groups, p.MoreGroups = w.groups()
-	for _, l := range []list{w.stuck(), w.waivers(), w.resolved(), w.fleeting()} {
+	for _, l := range []list{w.stuck(), w.waivers(), w.resolved(), w.cameAndWent()} {
 		if len(l.Items) > 0 {
 			p.Lists = append(p.Lists, l)
 		}
@@ -99,7 +100,7 @@ func (w wording) page() page {
 func (w wording) scope() string {
 	var parts []string
 	if len(w.Teams) > 0 {
-		parts = append(parts, "For "+w.name(teamNames(w.Teams)))
+		parts = append(parts, "For "+w.name(present.Teams(w.Teams)))
 	}
 	if w.Result != nil {
 		run := w.Result.Run
@@ -109,14 +110,6 @@ func (w wording) scope() string {
 		}
 	}
 	return present.Join(" · ", parts...)
-}
-
-func teamNames(teams []string) string {
-	names := make([]string, len(teams))
-	for i, team := range teams {
-		names[i] = present.Team(team)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (w wording) period() string {
@@ -134,7 +127,7 @@ func (w wording) period() string {
 func (w wording) figures() []figure {
 	sum := w.Result.Totals
 	count := func(counts result.Counts, label string, ifAny tone) figure {
-		n := counts.AtLeast(result.Low)
+		n := present.Total(counts)
 		if n == 0 {
 			ifAny = neutral
 		}
@@ -152,12 +145,10 @@ func (w wording) figures() []figure {
 
 // worst gives the tone of the worst severity above info that is counted, or the zero tone.
 func worst(counts result.Counts) tone {
-	for _, severity := range present.Alarms() {
-		if counts.Of(severity) > 0 {
-			return tones[severity]
-		}
+	if present.Total(counts) == 0 {
+		return tone{}
 	}
-	return tone{}
+	return tones[present.Worst(counts)]
 }
 
 // overallTone is calm only for a run that saw everything and found nothing.
