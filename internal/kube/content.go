@@ -58,7 +58,7 @@ func LastApplied(content Content) Content {
 		return nil
 	}
 	applied, err := Decode([]byte(recorded))
-	if err != nil {
+	if err != nil || mayBeTooDeep([]byte(recorded)) && cutBelow(applied, MaxDepth) {
 		return nil
 	}
 	return applied

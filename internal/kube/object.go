@@ -56,16 +56,22 @@ type Object struct {
 	ArgoCDAnnotations map[string]string
 	// Owned says that it has ownerReferences.
 	Owned bool
-	JSON  []byte
+	// Cut says that it lost what lay below MaxDepth, and so must not be compared.
+	Cut  bool
+	JSON []byte
 }
 
-// NewObject encodes content, which needs an apiVersion and a kind.
+// NewObject encodes content, which needs an apiVersion and a kind. It cuts content that is too deep.
 func NewObject(content Content) (*Object, error) {
 	key, version := KeyOf(content)
 	if key.Kind == "" || version == "" {
 		return nil, errors.New("an object needs an apiVersion and a kind")
 	}
 	encoded, err := json.Marshal(content)
+	if err == nil && mayBeTooDeep(encoded) && cutBelow(content, MaxDepth) {
+		content[cutKey] = true
+		encoded, err = json.Marshal(content)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
@@ -75,6 +81,7 @@ func NewObject(content Content) (*Object, error) {
 		Labels:            stringsWithPrefix(Map(content, "metadata", "labels"), ""),
 		ArgoCDAnnotations: stringsWithPrefix(Map(content, "metadata", "annotations"), ArgoCDPrefix),
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
+		Cut:               content[cutKey] == true,
 		JSON:              encoded,
 	}, nil
 }

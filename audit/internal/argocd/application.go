@@ -92,6 +92,9 @@ func ParseApplication(object *kube.Object) (*Application, error) {
 	err := json.Unmarshal(object.JSON, app)
 	app.Metadata.Name, app.Metadata.Namespace = object.Key.Name, object.Key.Namespace
 	app.restoreNulls()
+	if object.Cut {
+		err = kube.ErrTooDeep
+	}
 	if err != nil {
 		return app, fmt.Errorf("the Application cannot be read: %w", err)
 	}

@@ -112,10 +112,13 @@ func (c *Cluster) APIVersions() []string {
 	return slices.Compact(served)
 }
 
-// Get gives the object at the API version asked for or else at the one that was read, or nil.
+// Get gives the object at the API version asked for or else at the one that was read. It gives nil for one that
+// is absent, or that could not be read whole.
 func (c *Cluster) Get(key kube.Key, version string) *kube.Object {
 	if l := c.listing(key.GroupKind()); l != nil {
-		return l.get(key, version)
+		if object := l.get(key, version); object != nil && !object.Cut {
+			return object
+		}
 	}
 	return nil
 }
@@ -128,6 +131,8 @@ func (c *Cluster) WhyNot(key kube.Key) (Presence, string) {
 		return Unknown, c.Problem
 	case l == nil && c.scope.UncertainGroups[key.Group] != "":
 		return Unknown, c.scope.UncertainGroups[key.Group]
+	case l != nil && l.get(key, "") != nil && l.get(key, "").Cut:
+		return Unknown, kube.ErrTooDeep.Error()
 	case dump != nil:
 		return dump.whyNot(key, l)
 	case l == nil:

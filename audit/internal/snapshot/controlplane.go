@@ -17,38 +17,6 @@ var configMapNames = []string{settingsName, "argocd-cmd-params-cm", "argocd-ssh-
 // ErrNoApplications is the error for a cluster or a snapshot in which there is nothing to audit.
 var ErrNoApplications = errors.New("no Argo CD Applications")
 
-// installations are the namespaces in which Argo CD runs: the one to audit, and the others.
-type installations struct {
-	chosen string
-	others []string
-}
-
-// findInstallations looks at argocd-cm and the controller, or failing those at the Applications and projects.
-func findInstallations(objects []*kube.Object, wanted string) (installations, error) {
-	found := namespacesOf(objects, func(o *kube.Object) bool { return isSettings(o) || isLabelledController(o) })
-	if len(found) == 0 {
-		found = namespacesOf(objects, func(o *kube.Object) bool { return o.Key.GroupKind() == projectKind })
-	}
-	if len(found) == 0 {
-		found = controllerNamespaces(objects)
-	}
-	switch {
-	case wanted != "":
-		return installations{wanted, slices.DeleteFunc(found, func(name string) bool { return name == wanted })}, nil
-	case len(found) > 1:
-		return installations{}, fmt.Errorf("there are several Argo CD installations, in the namespaces %s: choose one with --argocd-namespace",
-			strings.Join(found, ", "))
-	case len(found) == 1:
-		return installations{chosen: found[0]}, nil
-	}
-	if found = namespacesOf(objects, isApplication); len(found) == 1 {
-		return installations{chosen: found[0]}, nil
-	}
-	return installations{chosen: defaultNamespace}, nil
-}
-
-const defaultNamespace = "argocd"
-
 func namespacesOf(objects []*kube.Object, match func(*kube.Object) bool) []string {
 	var namespaces []string
 	for _, object := range objects {
@@ -94,25 +62,6 @@ func isLabelledController(o *kube.Object) bool {
 		o.Labels["app.kubernetes.io/component"] == "application-controller" && o.Labels["app.kubernetes.io/part-of"] == "argocd")
 }
 
-// applications gives those of the chosen installation, sorted.
-func (i installations) applications(objects []*kube.Object) []*kube.Object {
-	var applications []*kube.Object
-	for _, object := range objects {
-		if isApplication(object) && i.manages(object) {
-			applications = append(applications, object)
-		}
-	}
-	slices.SortStableFunc(applications, compareObjects)
-	return slices.CompactFunc(applications, func(a, b *kube.Object) bool { return a.Key == b.Key })
-}
-
-func (i installations) manages(application *kube.Object) bool {
-	if application.Key.Namespace == i.chosen || len(i.others) == 0 {
-		return true
-	}
-	return !slices.Contains(i.others, application.Key.Namespace) && !slices.Contains(i.others, controllerNamespace(application))
-}
-
 // controlPlane picks the chosen installation's objects. The place is named in errors.
 func (i installations) controlPlane(objects []*kube.Object, place string) (*ControlPlane, error) {
 	plane := &ControlPlane{Namespace: i.chosen, Applications: i.applications(objects), ConfigMaps: map[string]*kube.Object{}}
@@ -122,6 +71,7 @@ func (i installations) controlPlane(objects []*kube.Object, place string) (*Cont
 		}
 	}
 	slices.SortFunc(plane.Projects, compareObjects)
+	i.warnOfOthers(plane, objects)
 	switch {
 	case len(plane.Applications) == 0 && len(i.others) > 0:
 		return nil, fmt.Errorf("%s has %w for the namespace %s; Argo CD is in %s", place, ErrNoApplications, i.chosen, strings.Join(i.others, ", "))

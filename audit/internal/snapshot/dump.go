@@ -14,7 +14,7 @@ type dump struct {
 	intake      *intake
 	objects     []*kube.Object
 	seen        map[versionedKey]sighting
-	newest      time.Time
+	clock       clock
 	kubeVersion string
 	// managed and unmanaged count the objects with and without managedFields.
 	managed, unmanaged int
@@ -60,26 +60,7 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 	default:
 		d.unmanaged++
 	}
-	return d.noteTimes(object, content)
-}
-
-// noteTimes keeps the newest. One that cannot be read is an error, because every age in the audit would be wrong.
-func (d *dump) noteTimes(object *kube.Object, content kube.Content) error {
-	times := []string{kube.String(content, "metadata", "creationTimestamp")}
-	for _, writer := range kube.List(content, "metadata", "managedFields") {
-		times = append(times, kube.String(writer, "time"))
-	}
-	if isApplication(object) {
-		times = append(times, kube.String(content, "status", "reconciledAt"))
-	}
-	for _, text := range times {
-		switch instant, err := time.Parse(time.RFC3339, text); {
-		case text != "" && err != nil:
-			return fmt.Errorf("%s has the time %.40q, which is not of the form 2030-12-31T23:59:59Z", object.Key, text)
-		case instant.After(d.newest):
-			d.newest = instant.UTC()
-		}
-	}
+	d.clock.note(object, content)
 	return nil
 }
 
@@ -92,7 +73,15 @@ func (d *dump) source(options Options) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	plane.Time, plane.MaskKeyID = d.newest, options.Masker.KeyID()
+	if err := d.clock.set(plane, time.Now()); err != nil {
+		return nil, err
+	}
+	for _, object := range d.objects {
+		if object.Cut {
+			plane.warn("%s was not read: %s.", object.Key, kube.ErrTooDeep)
+		}
+	}
+	plane.MaskKeyID = options.Masker.KeyID()
 	if plane.teach(options.Masker) {
 		if err := d.maskSecretsAgain(); err != nil {
 			return nil, err
