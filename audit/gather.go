@@ -77,6 +77,9 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 		return nil, err
 	}
 	g := &gatherer{Options: options, masker: mask.New(options.MaskKey)}
+	if options.HideValues {
+		g.masker.HideFreeForm()
+	}
 	if g.Log == nil {
 		g.Log = slog.New(slog.DiscardHandler)
 	}
@@ -88,7 +91,7 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.private = private
+	g.private, plane.FreeFormHidden = private, g.masker.HidesFreeForm()
 	g.inputs = &Inputs{snapshot: &snapshot.Snapshot{ControlPlane: plane}, header: inputsHeader{
 		Format: inputsFormat, Version: inputsVersion, ToolVersion: options.ToolVersion, Shard: options.Shard, Policy: options.Policy,
 		ArgoCDVersion: cmp.Or(options.ArgoCDVersion, argocd.VersionOf(plane.Controller).String(), plane.Version),

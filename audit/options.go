@@ -21,6 +21,8 @@ type Options struct {
 	KubeVersion string
 	// MaskKey keys the hashes that stand in for secret values. Without it a random key is drawn.
 	MaskKey []byte
+	// HideValues also masks ConfigMap data, variables, arguments, annotations, Helm values and texts of several lines.
+	HideValues bool
 	// ShowPluginValues names the plugins that inject no secret. All values of any other plugin's Applications are
 	// masked. The empty name stands for the plugins that an Application does not name.
 	ShowPluginValues []string

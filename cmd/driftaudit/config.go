@@ -29,6 +29,7 @@ type config struct {
 	AllowedExecCommands []string          `json:"allowedExecCommands,omitempty"`
 	CloudIdentity       cloudIdentity     `json:"cloudIdentity,omitzero"`
 	MaskKeyFile         string            `json:"maskKeyFile,omitempty"`
+	HideValues          bool              `json:"hideValues,omitempty"`
 	Timeout             duration          `json:"timeout,omitempty"`
 
 	argoCDAPI

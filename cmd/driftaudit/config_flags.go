@@ -24,6 +24,7 @@ func (c *config) clusterFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.ArgoCDNamespace, "argocd-namespace", c.ArgoCDNamespace, "`NAMESPACE` of Argo CD, where a cluster has several")
 	c.apiFlags(f)
 	f.StringVar(&c.MaskKeyFile, "mask-key", c.MaskKeyFile, "`FILE` with the key that masks secret values; random without it")
+	f.BoolVar(&c.HideValues, "hide-values", c.HideValues, "also mask ConfigMap data, variables, arguments and annotations, in all that is written")
 	f.Var(&c.Timeout, "timeout", "stop reading after this long; an audit still reports what it has, marked incomplete")
 }
 

@@ -35,6 +35,10 @@ func hideAssignments(text string, hide hider) string {
 		case "name", "path":
 			start, end := a.value(text, wordEnds+",}")
 			pending = suspect(text[start:end])
+		case "key":
+			if start, end := a.value(text, wordEnds+",}"); a.separator == '=' {
+				pending = suspect(text[start:end]) // XML's <add key="…" value="…"/>.
+			}
 		case "value":
 			level, pending = pending, harmless
 		}

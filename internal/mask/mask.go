@@ -31,6 +31,7 @@ type Masker struct {
 	keyID string
 	// annotations are those of Secrets that the user calls sensitive.
 	annotations atomic.Pointer[[]string]
+	freeForm    atomic.Bool
 }
 
 // New makes a Masker. With no key it draws a random one.
@@ -56,8 +57,11 @@ func (m *Masker) isSensitive(annotation string) bool {
 
 // Object masks content in place and reports whether it masked anything. Masking twice changes nothing.
 func (m *Masker) Object(content kube.Content) bool {
-	w := walker{masker: m}
-	w.object(content)
+	w := freeFormWalker{walker{masker: m}}
+	w.walker.object(content)
+	if m.HidesFreeForm() {
+		w.object(content)
+	}
 	return w.changed
 }
 

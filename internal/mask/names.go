@@ -17,6 +17,8 @@ type suspicion int
 
 const (
 	harmless suspicion = iota
+	// hinted names, such as STRIPE_KEY, have a word of credentials somewhere. Most hold none.
+	hinted
 	// ambiguous names, such as "secret" and "secretKey", more often hold the name of a Secret or of its key.
 	ambiguous
 	credential
@@ -28,10 +30,13 @@ var credentialEndings = []string{
 	"apikey", "apikeys", "accesskey", "accountkey", "privatekey", "encryptionkey", "signingkey", "licensekey",
 	"masterkey", "secretkeybase", "clientkeydata", "dockerconfigjson",
 	"clientsecret", "consumersecret", "cookiesecret", "sessionsecret", "sharedsecret", "signingsecret",
-	"jwtsecret", "hmacsecret", "apisecret", "appsecret",
+	"jwtsecret", "hmacsecret", "apisecret", "appsecret", "requirepass", "masterauth",
 }
 
 var ambiguousEndings = []string{"secret", "secretkey", "credential", "credentials"}
+
+// nginxPasses pass a request on.
+var nginxPasses = []string{"proxypass", "cgipass", "uwsgipass", "grpcpass", "memcachedpass"}
 
 var signatureWords = []string{"sig", "signature", "hmac", "jwt"}
 
@@ -43,7 +48,7 @@ func suspect(name string) suspicion {
 	name = strings.TrimRight(name, digits+"_-[]")
 	level := suspectEnding(name)
 	if level == harmless {
-		return harmless
+		return suspectWords(name)
 	}
 	lower := strings.ReplaceAll(strings.ToLower(name), "_", "")
 	if slices.ContainsFunc(referenceWords, func(word string) bool { return strings.Contains(lower, word) }) {
@@ -61,8 +66,8 @@ func suspectEnding(name string) suspicion {
 			return credential
 		}
 	}
-	if lastWordIs(name, "pass") && !endsWith(name, "proxypass") && !endsWith(name, "cgipass") ||
-		lastWordIs(name, "pwd") && name != "PWD" {
+	isPass := lastWordIs(name, "pass") && !slices.ContainsFunc(nginxPasses, func(ending string) bool { return endsWith(name, ending) })
+	if isPass || lastWordIs(name, "pwd") && name != "PWD" {
 		return credential
 	}
 	for _, ending := range ambiguousEndings {
@@ -101,6 +106,9 @@ func isSecret(level suspicion, value string) bool {
 	if level == harmless || isSwitch(value) || isReference(value) || value == removed || isMask(value) {
 		return false
 	}
+	if level == hinted {
+		return looksGenerated(value)
+	}
 	return level == credential || !isObjectName(value)
 }
 
@@ -110,7 +118,14 @@ func isSwitch(value string) bool {
 		"required", "optional":
 		return true
 	}
-	return false
+	return isSQLPlaceholder(value)
+}
+
+// isSQLPlaceholder takes what follows "password =" in a statement, which goes on after it.
+func isSQLPlaceholder(value string) bool {
+	word := value[:indexAnyFrom(value, 0, " ,;)")]
+	isNumbered := len(word) == 2 && word[0] == '$' && consistsOf(word[1:], digits)
+	return strings.EqualFold(word, "null") || word == "?" || word == "%s" || isNumbered
 }
 
 // referenceForms are how variables, templates and secret stores are named in place of a value.

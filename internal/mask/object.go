@@ -105,7 +105,8 @@ func (w *walker) text(text, name string) string {
 
 // embedded masks content, which was decoded from text, and encodes it again only if that changed it.
 func (w *walker) embedded(text string, content kube.Content) string {
-	if !w.masker.Object(content) {
+	inner := walker{masker: w.masker}
+	if inner.object(content); !inner.changed {
 		return text
 	}
 	return w.encodeLike(text, content)

@@ -117,11 +117,14 @@ func (w *walker) lastApplied(text string, onSecret bool) string {
 
 // hints holds a part of everything that masking looks for. Most objects have none, and need no decoding.
 var hints = []string{
-	"pass", "pwd", "token", "secret", "key", "credential", "authoriz", "connection", "dockerconfig", "@", "message",
-	strings.ToLower(encodedPEMStart),
+	"pass", "pwd", "token", "secret", "key", "credential", "auth", "connection", "dockerconfig", "@", "message",
+	"bearer", "basic ", "hook", "identified", "salt", "creds", strings.ToLower(encodedPEMStart),
 }
 
 func mayHoldSecret(text string) bool {
+	if mayHoldToken(text) {
+		return true
+	}
 	text = strings.ToLower(text)
 	for _, hint := range hints {
 		if strings.Contains(text, hint) {

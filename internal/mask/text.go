@@ -27,13 +27,14 @@ func settle(text string, hide hider, pass func(string, hider) string) string {
 
 func scanOnce(text string, hide hider) string {
 	text = hidePrivateKeys(text, hide)
-	if !strings.ContainsAny(text, ":= ") {
-		return text
+	if !strings.ContainsAny(text, ":= \t<") {
+		return hideTokens(text, hide)
 	}
 	text = hideSecretManifests(text, hide)
 	text = hideAssignments(text, hide)
 	text = hideFlagValues(text, hide)
-	return hideURLPasswords(text, hide)
+	text = hideURLPasswords(text, hide)
+	return hideTokens(hideForms(text, hide), hide)
 }
 
 // rewriter replaces spans of a text, from left to right.

@@ -120,9 +120,15 @@ func newSavedSource(saved *Snapshot, in *intake, options Options) (Source, error
 		return nil, fmt.Errorf("the snapshot has %w, so there is nothing to audit", ErrNoApplications)
 	case options.ArgoCDNamespace != "" && options.ArgoCDNamespace != plane.Namespace:
 		return nil, fmt.Errorf("the snapshot is of the Argo CD in the namespace %s, not %s", plane.Namespace, options.ArgoCDNamespace)
+	case plane.FreeFormHidden && plane.MaskKeyID != options.Masker.KeyID():
+		return nil, errors.New("the snapshot was taken with --hide-values and another key, so next to nothing in it can be compared: " +
+			"give the same --mask-key to driftaudit snapshot and to the audit")
 	case plane.MaskKeyID != options.Masker.KeyID():
 		plane.warn("The snapshot was masked with another key (%s), so secret values cannot be compared. "+
 			"Give the same --mask-key to driftaudit snapshot and to the audit.", plane.MaskKeyID)
+	}
+	if plane.FreeFormHidden {
+		options.Masker.HideFreeForm() // Renders must be masked alike.
 	}
 	plane.Live = false
 	plane.teach(options.Masker)

@@ -39,6 +39,7 @@ type snapshotRecord struct {
 	OtherNamespacesUnread bool     `json:"otherNamespacesUnread,omitempty"`
 	ArgoCDVersion         string   `json:"argocdVersion,omitempty"`
 	ValuesMasked          []string `json:"valuesMasked,omitempty"`
+	FreeFormHidden        bool     `json:"freeFormHidden,omitempty"`
 }
 
 type clusterRecord struct {
@@ -88,6 +89,7 @@ func Write(w io.Writer, s *Snapshot) error {
 		recordType: recordType{formatVersion, "Snapshot"}, Time: plane.Time, Live: plane.Live, MaskKeyID: plane.MaskKeyID,
 		Namespace: plane.Namespace, Warnings: plane.Warnings, Objects: len(objects), Clusters: len(s.Clusters),
 		OtherNamespacesUnread: plane.OtherNamespacesUnread, ArgoCDVersion: plane.Version, ValuesMasked: plane.ValuesMasked,
+		FreeFormHidden: plane.FreeFormHidden,
 	})
 	if err != nil {
 		return err

@@ -110,7 +110,7 @@ func (a *assembler) startSnapshot(content kube.Content) error {
 	a.snapshot = &Snapshot{ControlPlane: &ControlPlane{
 		Time: record.Time, Live: record.Live, MaskKeyID: record.MaskKeyID, Namespace: record.Namespace,
 		Warnings: record.Warnings, OtherNamespacesUnread: record.OtherNamespacesUnread, ConfigMaps: map[string]*kube.Object{},
-		Version: record.ArgoCDVersion, ValuesMasked: record.ValuesMasked,
+		Version: record.ArgoCDVersion, ValuesMasked: record.ValuesMasked, FreeFormHidden: record.FreeFormHidden,
 	}}
 	return nil
 }

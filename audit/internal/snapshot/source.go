@@ -70,6 +70,8 @@ type ControlPlane struct {
 	Controller *kube.Object `json:"controller,omitempty"`
 	// Version is Argo CD's, where its API told it.
 	Version string `json:"version,omitempty"`
+	// FreeFormHidden says that every object's free-form values are masked.
+	FreeFormHidden bool `json:"freeFormHidden,omitempty"`
 	// ValuesMasked holds the IDs of the Applications in whose objects all values are masked.
 	ValuesMasked []string `json:"valuesMasked,omitempty"`
 	Warnings     []string `json:"warnings,omitempty"`
