@@ -42,10 +42,12 @@ type apiApplication struct {
 // has both reasons and is still ErrUnavailable.
 func (g *gatherer) renderSomehow(ctx context.Context, entry *facts.Entry, request gitsource.Request) (*gitsource.Rendering, error) {
 	rendering, err := g.git.Render(ctx, request)
-	if !errors.Is(err, gitsource.ErrUnavailable) || g.api == nil {
+	switch {
+	case !errors.Is(err, gitsource.ErrUnavailable), g.api == nil && len(entry.Plugins()) == 0:
 		return rendering, err
-	}
-	if g.mayRunKustomizePlugin(entry) {
+	case g.api == nil:
+		return nil, fmt.Errorf("%w (with --argocd-server, Argo CD would render it)", err)
+	case g.mayRunKustomizePlugin(entry):
 		g.secrecy.Add(entry.Application, g.clusterOf(entry))
 	}
 	rendering, apiErr := g.askArgoCD(ctx, entry, request)

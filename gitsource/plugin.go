@@ -1,8 +1,7 @@
 package gitsource
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,47 +16,42 @@ type Plugin struct {
 	Name string
 	// Renderer is "kustomize", "helm" or "directory".
 	Renderer string
-	// Options is JSON, with the keys of that tool's block in an Application's source.
-	Options string
 	// BuildOptions are the flags of kustomize build. Those of argocd-cm do not reach a plugin.
 	BuildOptions string
+	// These are as in an Application's source. Only the Renderer's may be set.
+	Kustomize *spec.Kustomize
+	Helm      *spec.Helm
+	Directory *spec.Directory
 }
 
 // Validate says what is wrong with the entry.
 func (p Plugin) Validate() error {
-	if p.BuildOptions != "" && p.Renderer != "kustomize" {
-		return errors.New("buildOptions are for the renderer kustomize")
+	hasOptions := map[string]bool{"kustomize": p.Kustomize != nil || p.BuildOptions != "", "helm": p.Helm != nil, "directory": p.Directory != nil}
+	if _, known := hasOptions[p.Renderer]; !known {
+		return fmt.Errorf("%q is no renderer: use kustomize, helm or directory", p.Renderer)
 	}
-	_, _, err := p.apply(spec.Source{})
-	return err
+	for tool, given := range hasOptions {
+		if given && tool != p.Renderer {
+			return fmt.Errorf("it has options for %s, and its renderer is %s", tool, p.Renderer)
+		}
+	}
+	return nil
 }
 
 // apply gives the source as if it named the tool, and the type that Argo CD would then report.
-func (p Plugin) apply(source spec.Source) (_ spec.Source, sourceType string, err error) {
+func (p Plugin) apply(source spec.Source) (_ spec.Source, sourceType string) {
 	source.Plugin, source.Helm, source.Kustomize, source.Directory = nil, nil, nil, nil
-	var block any
 	switch p.Renderer {
 	case "kustomize":
-		source.Kustomize = &spec.Kustomize{}
-		block, sourceType = source.Kustomize, "Kustomize"
+		source.Kustomize = cmp.Or(p.Kustomize, &spec.Kustomize{})
+		return source, "Kustomize"
 	case "helm":
-		source.Helm = &spec.Helm{}
-		block, sourceType = source.Helm, "Helm"
-	case "directory":
-		source.Directory = &spec.Directory{}
-		block, sourceType = source.Directory, "Directory"
+		source.Helm = cmp.Or(p.Helm, &spec.Helm{})
+		return source, "Helm"
 	default:
-		return source, "", fmt.Errorf("%q is no renderer: use kustomize, helm or directory", p.Renderer)
+		source.Directory = cmp.Or(p.Directory, &spec.Directory{})
+		return source, "Directory"
 	}
-	if p.Options == "" {
-		return source, sourceType, nil
-	}
-	decoder := json.NewDecoder(strings.NewReader(p.Options))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(block); err != nil {
-		return source, "", fmt.Errorf("options takes the keys of an Application's source.%s: %w", p.Renderer, err)
-	}
-	return source, sourceType, nil
 }
 
 // pluginOf reports whether a plugin renders a source, and gives its name if the source has that.
@@ -77,7 +71,7 @@ func (c *Client) standIn(request Request) (Request, map[int]Plugin) {
 		name, isPlugin := request.pluginOf(i)
 		if found := slices.IndexFunc(c.plugins, func(p Plugin) bool { return p.Name == name }); isPlugin && found >= 0 {
 			mapped[i] = c.plugins[found]
-			request.Sources[i], request.SourceTypes[i], _ = mapped[i].apply(source) // Open has validated it.
+			request.Sources[i], request.SourceTypes[i] = mapped[i].apply(source)
 		}
 	}
 	return request, mapped
@@ -95,5 +89,6 @@ func (p Plugin) blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	return job.Unavailable("%s, standing in for %s, cannot render it: %w", p.Renderer, p.describe(), err)
+	cause := strings.ReplaceAll(err.Error(), "kustomize.buildOptions of argocd-cm", "the mapping's buildOptions")
+	return job.Unavailable("%s, standing in for %s, cannot render it: %s", p.Renderer, p.describe(), cause)
 }

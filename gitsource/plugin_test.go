@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/gitsource/spec"
 )
 
 func TestMappedPlugins(t *testing.T) {
@@ -18,14 +19,14 @@ func TestMappedPlugins(t *testing.T) {
 		{Name: "with-helm", Renderer: "kustomize", BuildOptions: "--enable-helm"},
 		{Name: "without-helm", Renderer: "kustomize"},
 		{Name: "chart", Renderer: "helm"},
-		{Renderer: "directory", Options: `{"recurse": true}`},
+		{Renderer: "directory", Directory: &spec.Directory{Recurse: true}},
 	}
 	client := open(t, options)
 	runScenarios(t, client, map[string]scenario{
 		"Kustomize with its flags": {source: "{path: app, plugin: {name: with-helm, env: [{name: A, value: b}]}}", fields: version("1.0.0")},
 		"Helm":                     {source: "{path: app/charts/web, plugin: {name: chart}}", fields: version("1.0.0")},
 		"one with no name":         {source: "{path: plain, plugin: {}}", names: "deep"},
-		"a mapping that fails":     {source: "{path: app, plugin: {name: without-helm}}", fails: "standing in for the plugin without-helm", unavailable: true},
+		"a mapping that fails":     {source: "{path: app, plugin: {name: without-helm}}", fails: "needs --enable-helm in the mapping's buildOptions", unavailable: true},
 		"one that is not mapped":   {source: "{path: app, plugin: {name: vault}}", fails: "needs the config management plugin vault", unavailable: true},
 	})
 	discovered := request(t, "path: plain")
@@ -39,8 +40,8 @@ func TestBadPluginMappings(t *testing.T) {
 	t.Parallel()
 	for want, plugin := range map[string]gitsource.Plugin{
 		`"Kustomize" is no renderer`: {Renderer: "Kustomize"},
-		"are for the renderer":       {Renderer: "helm", BuildOptions: "--enable-helm"},
-		`unknown field "valuefile"`:  {Renderer: "helm", Options: `{"valuefile": []}`},
+		"options for kustomize":      {Renderer: "helm", BuildOptions: "--enable-helm"},
+		"its renderer is directory":  {Renderer: "directory", Helm: &spec.Helm{}},
 	} {
 		_, err := gitsource.Open(gitsource.Options{Plugins: []gitsource.Plugin{plugin}})
 		wantError(t, err, want, false)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit"
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/gitsource/spec"
 	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
@@ -61,7 +61,9 @@ type plugin struct {
 	Name         string          `json:"name,omitempty"`
 	Renderer     string          `json:"renderer,omitempty"`
 	BuildOptions string          `json:"buildOptions,omitempty"`
-	Options      json.RawMessage `json:"options,omitempty"`
+	Kustomize    *spec.Kustomize `json:"kustomize,omitempty"`
+	Helm         *spec.Helm      `json:"helm,omitempty"`
+	Directory    *spec.Directory `json:"directory,omitempty"`
 	ShowValues   bool            `json:"showValues,omitempty"`
 }
 
@@ -76,7 +78,11 @@ func (c *config) pluginOptions() (mapped []gitsource.Plugin, shown []string, _ e
 		if p.ShowValues {
 			shown = append(shown, p.Name)
 		}
-		if standIn := (gitsource.Plugin{Name: p.Name, Renderer: p.Renderer, BuildOptions: p.BuildOptions, Options: string(p.Options)}); standIn != (gitsource.Plugin{Name: p.Name}) {
+		if p.Helm != nil && len(p.Helm.ValuesObject) > 0 {
+			problems = append(problems, fmt.Errorf("%s: the config reads every value as text, so write helm.valuesObject as YAML in helm.values", at))
+		}
+		standIn := gitsource.Plugin{Name: p.Name, Renderer: p.Renderer, BuildOptions: p.BuildOptions, Kustomize: p.Kustomize, Helm: p.Helm, Directory: p.Directory}
+		if standIn != (gitsource.Plugin{Name: p.Name}) {
 			mapped, problems = append(mapped, standIn), append(problems, about(at, standIn.Validate()))
 		}
 	}

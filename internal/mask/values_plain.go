@@ -42,8 +42,8 @@ func isPlain(text string, path []string) bool {
 	switch {
 	case under("annotations"):
 		return strings.HasPrefix(name, kube.ArgoCDPrefix) || strings.Contains(name, "helm.sh/") || text == "true" || text == "false"
-	case under("env", "args", "command"):
-		return slices.Contains(namingFields, name)
+	case name == "args", name == "command", name == "value" && under("env"):
+		return false
 	case under(selectingFields...), slices.Contains(namingFields, name), slices.Contains(defaults, text):
 		return true
 	case slices.Equal(path, []string{"type"}):
