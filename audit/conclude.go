@@ -65,7 +65,7 @@ func (t *tally) addFindings(app result.Application, findings []result.Finding, r
 		if len(t.shards) < t.count && rule.IsSystem() {
 			use.MarkUncertain()
 		}
-		findings = append(findings, use.Review()...)
+		findings = append(findings, check.PrintAll(use.Review())...)
 		t.result.IgnoreRules = append(t.result.IgnoreRules, result.IgnoreRule{
 			RuleRef: result.RuleRef{ID: rule.ID, DefinedIn: rule.DefinedIn}, Application: app.ID,
 			Group: rule.Group, Kind: rule.Kind, Namespace: rule.Namespace, Name: rule.Name,

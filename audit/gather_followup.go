@@ -19,27 +19,27 @@ const (
 	commitsFarBack = 100
 )
 
-// followUp compares once, and fetches what that asked for: earlier revisions, a second render, the newest revisions.
+// followUp compares once, and fetches what that leaves open: earlier revisions, a second render, the newest revisions.
 func (g *gatherer) followUp(ctx context.Context) {
 	installation := facts.NewInstallation(g.inputs.snapshot, g.settings, g.Policy.tables(), g.entries)
-	judged := make([]*verdict, len(g.entries))
+	plans, judged := make([]facts.Plan, len(g.entries)), make([]*verdict, len(g.entries))
 	step := g.stage("comparing", len(g.entries))
 	inParallel(len(g.entries), processors(), func(i int) {
-		judged[i] = judgeEntry(installation, g.entries[i], g.Policy)
+		plans[i], judged[i] = g.firstComparison(installation, g.entries[i])
 		step()
 	})
-	var unsure []*facts.Entry
-	wants := map[*facts.Entry]facts.Wants{}
+	var open []*facts.Entry
+	planOf := map[*facts.Entry]facts.Plan{}
 	for i, entry := range g.entries {
-		if judged[i].wants.Any() {
-			unsure, wants[entry], judged[i] = append(unsure, entry), judged[i].wants, nil
+		if !plans[i].Empty() {
+			open, planOf[entry] = append(open, entry), plans[i]
 		}
 	}
-	g.each("reading history", unsure, func(entry *facts.Entry) {
-		g.fetchWanted(ctx, entry, wants[entry])
-		if entry.History != nil && len(entry.History.Commits) == commitsBack && judgeEntry(installation, entry, g.Policy).wants.OlderCommits {
+	g.each("reading history", open, func(entry *facts.Entry) {
+		g.fetch(ctx, entry, planOf[entry])
+		if entry.History != nil && len(entry.History.Commits) == commitsBack && facts.NeedsOlderCommits(installation.Examine(entry)) {
 			// An error would only shorten it, and has been logged if it was there before.
-			if longer, _ := g.history(ctx, entry, wants[entry].History, commitsFarBack); len(longer.Commits) > commitsBack {
+			if longer, _ := g.history(ctx, entry, planOf[entry].History, commitsFarBack); len(longer.Commits) > commitsBack {
 				entry.History = longer
 			}
 		}
@@ -50,41 +50,48 @@ func (g *gatherer) followUp(ctx context.Context) {
 	g.inputs.judged = judged
 }
 
-func (g *gatherer) fetchWanted(ctx context.Context, entry *facts.Entry, wants facts.Wants) {
+// firstComparison plans what else to fetch. Where that is nothing the evidence is final, and is judged at once: it is
+// too large to keep, and too slow to build twice.
+func (g *gatherer) firstComparison(installation *facts.Installation, entry *facts.Entry) (plan facts.Plan, judged *verdict) {
+	var app *facts.Application
+	if err := contained(func() error { app = installation.Examine(entry); plan = facts.PlanFor(app); return nil }); err != nil || !plan.Empty() {
+		// Judging meets the same fault again, and reports it.
+		return plan, nil
+	}
+	return plan, judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return app })
+}
+
+func (g *gatherer) fetch(ctx context.Context, entry *facts.Entry, plan facts.Plan) {
 	request := g.request(entry)
 	note := func(what string, err error) {
 		if err != nil && ctx.Err() == nil {
 			g.Log.Warn(what+" could not be read", "application", entry.ID(), "error", mask.Text(err.Error()))
 		}
 	}
-	if wants.Again {
+	if plan.SecondRender {
 		again := request
 		again.Again = true
 		var err error
-		entry.Again, err = g.render(ctx, again, nil)
+		entry.SecondRender, err = g.render(ctx, again, nil)
 		note("a second render", err)
 	}
-	if wants.Heads {
+	if plan.Heads {
 		heads, err := g.git.Heads(ctx, request)
 		note("the newest revision", err)
 		for _, head := range heads {
 			entry.Heads = append(entry.Heads, *commitOf(head))
 		}
 	}
-	if len(wants.History) > 0 {
+	if len(plan.History) > 0 {
 		var err error
-		entry.History, err = g.history(ctx, entry, wants.History, commitsBack)
+		entry.History, err = g.history(ctx, entry, plan.History, commitsBack)
 		note("some of the history", err)
 	}
 }
 
 // history renders the wanted objects at earlier revisions. With an error it also gives what it could render.
-func (g *gatherer) history(ctx context.Context, entry *facts.Entry, wanted map[kube.Key]bool, commits int) (*facts.History, error) {
-	request, names := g.request(entry), map[kube.Key]bool{}
-	for key := range wanted {
-		key.Namespace = ""
-		names[key] = true
-	}
+func (g *gatherer) history(ctx context.Context, entry *facts.Entry, objects []kube.Key, commits int) (*facts.History, error) {
+	request, history := g.request(entry), facts.NewHistory(objects)
 	at := func(sources []spec.Source, revisions []string) *facts.Version {
 		earlier := request
 		if earlier.Revisions = revisions; len(sources) > 0 {
@@ -94,13 +101,13 @@ func (g *gatherer) history(ctx context.Context, entry *facts.Entry, wanted map[k
 			return nil
 		}
 		// A revision that no longer renders, or no longer exists, only shortens the history.
-		render, err := g.render(ctx, earlier, func(key kube.Key) bool { key.Namespace = ""; return names[key] })
+		render, err := g.render(ctx, earlier, history.Holds)
 		if err != nil {
 			return nil
 		}
 		return &facts.Version{Manifests: render.Manifests}
 	}
-	history, status := &facts.History{}, g.unmasked(entry).Status
+	status := g.unmasked(entry).Status
 	for _, deployment := range slices.Backward(status.History) {
 		version := at(deployment.AllSources(), deployment.AllRevisions())
 		if version == nil {

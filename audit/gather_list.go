@@ -106,6 +106,6 @@ func noteChange(entry *facts.Entry, now *argocd.Application) {
 	case !sameTarget:
 		entry.ChangedMeanwhile = synced
 	case synced || !slices.Equal(before.Resources, now.Status.Resources):
-		entry.Application, entry.Unsettled = now, true
+		entry.Application, entry.StatusChanged = now, true
 	}
 }

@@ -24,16 +24,20 @@ type verdict struct {
 	ownRules, systemRules []*check.RuleUse
 	noise                 noiseTally
 	agreement             result.Agreement
-	wants                 facts.Wants
 }
 
 func judgeEntry(installation *facts.Installation, entry *facts.Entry, policy Policy) *verdict {
+	return judgeEvidence(installation, entry, policy, func() *facts.Application { return installation.Examine(entry) })
+}
+
+// judgeEvidence takes the evidence as a function, so that a fault in building it fails this Application alone.
+func judgeEvidence(installation *facts.Installation, entry *facts.Entry, policy Policy, evidence func() *facts.Application) *verdict {
 	v := &verdict{application: describe(installation, entry, policy), noise: noiseTally{}}
 	if entry.OtherShard {
 		return v
 	}
 	failure := entry.Failed
-	if err := contained(func() error { v.examine(installation.Examine(entry)); return nil }); err != nil {
+	if err := contained(func() error { v.explain(evidence(), entry.Excluded != ""); return nil }); err != nil {
 		v = &verdict{application: v.application}
 		failure = mask.Text(err.Error())
 	}
@@ -86,27 +90,30 @@ func describe(installation *facts.Installation, entry *facts.Entry, policy Polic
 	return app
 }
 
-func (v *verdict) examine(app *facts.Application) {
-	if app.Excluded == "" {
-		v.findings = check.Explain(app)
+func (v *verdict) explain(app *facts.Application, excluded bool) {
+	var findings []check.Finding
+	if !excluded {
+		findings = check.Explain(app)
 		for _, rule := range app.OwnRules {
-			v.ownRules = append(v.ownRules, check.UseOf(rule, app, v.findings))
+			v.ownRules = append(v.ownRules, check.UseOf(rule, app, findings))
 		}
 	}
 	for _, rule := range app.Settings.Rules {
-		v.systemRules = append(v.systemRules, check.UseOf(rule, app, v.findings))
+		v.systemRules = append(v.systemRules, check.UseOf(rule, app, findings))
 	}
 	for _, r := range app.Resources {
 		v.count(r)
 	}
-	v.gaps, v.wants = app.Gaps, app.Wants
+	v.findings, v.gaps = check.PrintAll(findings), check.Gaps(app, findings)
 }
 
 func (v *verdict) count(r *facts.Resource) {
 	if r.Target != nil {
 		v.application.Resources++
 	}
-	if says := r.Verdict.Status; r.App.Render != nil && r.App.HasFreshVerdict() && !r.Incomplete && (says == argocd.Synced || says == argocd.OutOfSync) {
+	says := r.Verdict.Status
+	whollyCompared := r.App.Rendered && r.App.HasFreshVerdict() && !r.Incomplete
+	if whollyCompared && (says == argocd.Synced || says == argocd.OutOfSync) {
 		v.agreement.Compared++
 		if r.Shown() == (says == argocd.OutOfSync) {
 			v.agreement.Agreed++

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -20,25 +19,27 @@ var admissionRewrite = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		if !d.Shown || d.IsWhole() || d.Writer != nil || d.Autoscaled() && !d.OwnedByArgoCD() || r.RenderedDifferently() || len(r.Mutators()) == 0 {
+		scaled := d.Autoscaled() && !d.OwnedByArgoCD()
+		unattributed := d.Writer == nil && !scaled && len(r.Mutators) > 0
+		if !d.Shown || d.IsWhole() || r.RenderedDifferently() {
 			return false
 		}
 		// A server-side diff runs admission too, so there Argo CD may well say Synced.
-		if r.Says() == argocd.Synced && r.View.Mode != argocd.ServerSideDiff {
+		if !unattributed || (r.SyncStatus() == argocd.Synced && r.View.Mode != argocd.ServerSideDiff) {
 			return false
 		}
-		return (d.OwnedByArgoCD() || len(r.Managers) == 0) && d.Arrived()
+		return (d.OwnedByArgoCD() || len(r.Managers) == 0) && d.WasApplied()
 	},
-	describe: func(g group) result.Finding {
-		mutators := enumerate(g.Mutators(), 5)
-		return result.Finding{
+	describe: func(g group) Finding {
+		mutators := enumerate(g.Mutators, 5)
+		return Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s. Admission rewrites it: %s.", g.change(), mutators),
 			Why:      "Argo CD applies Git's value and admission changes it before it is stored, so each sync succeeds and the difference stays.",
 			Cause:    "Admission rewrites values: " + mutators,
-			Fix: result.Fix{
-				Text:     "Write in Git what admission makes of it, or have the webhook change Pods only. A server-side diff with IncludeMutationWebhook=true also predicts it.",
-				Snippets: slices.Concat(fix.LiveLines("What admission makes of it", g.plain()), fix.IgnoreRule(g.Key, g.plain())),
+			Fix: fix.Fix{
+				Text:  "Write in Git what admission makes of it, or have the webhook change Pods only. A server-side diff with IncludeMutationWebhook=true also predicts it.",
+				Edits: []fix.Edit{g.declare("What admission makes of it"), g.ignoreRule()},
 			},
 		}
 	},

@@ -17,13 +17,13 @@ type Check struct {
 
 	// explains claims a difference, and describe writes the finding for those of one resource, rule and writer.
 	explains func(*facts.Difference) bool
-	describe func(group) result.Finding
+	describe func(group) Finding
 	// ignoresWriter keeps a finding whole, and its ID steady, where the writer is not the cause.
 	ignoresWriter bool
 	// inspect finds what is no difference, given what was found so far in the Application.
-	inspect func(*facts.Application, []result.Finding) []result.Finding
+	inspect func(*facts.Application, []Finding) []Finding
 	// review judges an ignore rule by its use, and gives nil where nothing is wrong.
-	review func(*RuleUse) *result.Finding
+	review func(*RuleUse) *Finding
 }
 
 // all is in order of precedence: the first check that explains a difference has it.

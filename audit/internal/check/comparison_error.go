@@ -20,19 +20,19 @@ var comparisonError = &Check{
 	Remedy:   "Fix what the condition names, then refresh.",
 
 	explains: func(d *facts.Difference) bool {
-		return d.Resource.Says() == argocd.Unknown && (d.Shown || d.Kind == diff.OnlyGit)
+		return d.Resource.SyncStatus() == argocd.Unknown && (d.Shown || d.Kind == diff.OnlyGit)
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		severity := result.Medium
 		if g.writer != nil {
 			severity = higher(result.Low, g.severity())
 		}
-		finding := result.Finding{
+		finding := Finding{
 			Severity: severity,
 			Summary:  g.change() + ", and Argo CD cannot show it.",
 			Why:      "Argo CD says Unknown" + conditionsOf(g.App),
 			Cause:    "Drift is concealed by a comparison error",
-			Fix:      result.Fix{Text: "Fix the comparison error. Argo CD then shows this difference."},
+			Fix:      fix.Fix{Text: "Fix the comparison error. Argo CD then shows this difference."},
 		}
 		if g.writer != nil {
 			finding.Summary += " " + g.wrote()
@@ -44,22 +44,22 @@ var comparisonError = &Check{
 		}
 		return finding
 	},
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
 		// A broken rule has its own finding, which for argocd-cm is one and not one for each Application.
 		brokenRule := len(app.Settings.Faults) > 0 || slices.ContainsFunc(app.AllRules, (*argocd.Rule).BreaksComparison)
 		if app.Status.Sync.Status != argocd.Unknown || brokenRule {
 			return nil
 		}
 		if i := slices.IndexFunc(app.Resources, ruleSpoilsDryRun); i >= 0 {
-			return []result.Finding{describeSpoiltDryRun(app.Resources[i])}
+			return []Finding{describeSpoiltDryRun(app.Resources[i])}
 		}
 		words, text := comparisonCause(strings.Join(app.Status.Errors(), " "))
-		return []result.Finding{{
+		return []Finding{{
 			Severity: result.Medium,
 			Summary:  "Argo CD cannot compare this Application: " + words + ".",
 			Why:      "It says Unknown, shows no drift and does not auto-sync" + conditionsOf(app),
 			Cause:    "Argo CD cannot compare: " + words,
-			Fix:      result.Fix{Text: text, Snippets: []result.Snippet{fix.ArgoCD("Then refresh", "get", app.ID(), "--hard-refresh")}},
+			Fix:      fix.Fix{Text: text, Edits: []fix.Edit{fix.HardRefresh("Then refresh", app.ID())}},
 		}}
 	},
 }

@@ -19,23 +19,24 @@ var controllerFight = &Check{
 
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		if !showing(d) || d.IsWhole() || (!d.ByController() && !d.KnownJob()) {
+		byController := d.ByController() || d.KnownJob()
+		if !showing(d) || d.IsWhole() || !byController {
 			return false
 		}
 		// A controller can own a list in which Git has just changed another item, or an object that Argo CD has yet to adopt.
 		adopted := r.AppliedByArgoCD() || len(r.Managers) == 0
-		return adopted && (d.Arrived() || !d.LiveIsAsApplied() && !d.LiveWasInGit())
+		return adopted && (d.WasApplied() || liveIsNotFromGit(d))
 	},
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	describe: func(g group) Finding {
+		finding := Finding{
 			Severity: higher(result.Low, g.severity()),
 			Summary:  fmt.Sprintf("%s. %s", g.change(), g.wrote()),
 			Why:      "Git and the controller both set it, so each undoes the other and no sync lasts.",
 			Cause:    fmt.Sprintf("%s rewrites what Git sets on a %s", cmp.Or(g.writerName(), "A controller"), g.Key.Kind),
-			Fix: result.Fix{
-				Text:     "Drop the field from Git so that the controller alone sets it, or ignore just this field.",
-				Warning:  dropWarning(g),
-				Snippets: fix.IgnoreRule(g.Key, g.plain()),
+			Fix: fix.Fix{
+				Text:    "Drop the field from Git so that the controller alone sets it, or ignore just this field.",
+				Warning: dropWarning(g),
+				Edits:   []fix.Edit{g.ignoreRule()},
 			},
 		}
 		if g.first().Path.Under("rules") && kube.Get(g.Content, "aggregationRule") != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -23,29 +22,30 @@ var copiedTracking = &Check{
 	Remedy:   "Switch to annotation tracking, which checks that the mark names the object that carries it.",
 
 	explains: func(d *facts.Difference) bool { return d.Resource.IsCopy() },
-	describe: func(g group) result.Finding {
-		maker, source := cmp.Or(g.writerName(), "Something other than Argo CD"), ""
+	describe: func(g group) Finding {
+		maker, source, originalKey := cmp.Or(g.writerName(), "Something other than Argo CD"), "", kube.Key{}
 		if original := originalOf(g.Resource); original != nil {
-			source = fmt.Sprintf(", copied from %s", original.Key)
+			source, originalKey = fmt.Sprintf(", copied from %s", original.Key), original.Key
 		}
 		severity := result.Low
 		if automation := g.App.AutoSync(); automation != nil && automation.Prune {
 			severity = result.Medium
 		}
-		return result.Finding{
+		return Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s made %s with this Application's tracking label%s.", maker, g.Key, source),
 			Why: fmt.Sprintf("Argo CD takes every ownerless object with the label %s for its own. This one is not in Git, so the Application stays OutOfSync.",
 				g.App.Settings.Tracking.LabelKey),
 			Cause: maker + " copies the tracking label",
-			Fix: result.Fix{
+			Fix: fix.Fix{
 				Text:    "Switch to annotation tracking and sync every Application. Until then, annotate the original so that its copies are disregarded.",
 				Warning: "Do not prune: that deletes an object that its controller needs.",
-				Snippets: slices.Concat(
-					fix.Nested("In argocd-cm", argocd.ByAnnotation, "data", "application.resourceTrackingMethod"),
-					fix.Nested("Or on the original, if its annotations are copied too", kube.Content{
+				Edits: []fix.Edit{
+					fix.SetSetting{Title: "In argocd-cm", Key: "application.resourceTrackingMethod", Value: argocd.ByAnnotation},
+					fix.Annotate{Title: "Or on the original, if its annotations are copied too", Object: originalKey, Annotations: map[string]string{
 						kube.ArgoCDPrefix + "compare-options": "IgnoreExtraneous", kube.ArgoCDPrefix + "sync-options": "Prune=false",
-					}, "metadata", "annotations")),
+					}},
+				},
 			},
 		}
 	},

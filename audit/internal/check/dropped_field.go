@@ -8,8 +8,8 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
-	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
 var droppedField = &Check{
@@ -21,27 +21,25 @@ var droppedField = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		r := d.Resource
 		switch {
-		case d.IsWhole() || r.RenderedDifferently():
+		case d.IsWhole() || d.Resource.RenderedDifferently():
 			return false
-		case d.Path.Under("status") || d.Nature == diff.Empty:
-			return showing(d) && (d.Path.Under("status") || d.Arrived())
+		case d.Path.Under("status"):
+			return showing(d)
+		case d.Nature == diff.Empty:
+			return showing(d) && d.WasApplied()
 		case d.Kind != diff.OnlyGit:
 			return false
-		case d.Undeclared():
-			return true
 		}
-		untouched := kube.Get(r.Content, "metadata", "generation") == int64(1) && !d.IsMetadata()
-		return (diff.IsZero(d.Git()) && showing(d) && !d.ByPerson() || (untouched || d.OwnedByArgoCD()) && len(r.Mutators()) == 0 && d.Shown) && d.Arrived()
+		return d.Undeclared() || (d.WasApplied() && (zeroStoredAsNothing(d) || discardedOnArrival(d)))
 	},
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	describe: func(g group) Finding {
+		finding := Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s sets %s in Git, which the server does not store.", g.subject(), g.paths()),
 			Why:      "An empty or zero value is stored as nothing, so Argo CD finds it missing after every sync.",
 			Cause:    "Git has values that a " + g.Key.Kind + " does not store",
-			Fix:      result.Fix{Text: "Leave it out of Git: nothing changes in the cluster."},
+			Fix:      fix.Fix{Text: "Leave it out of Git: nothing changes in the cluster."},
 		}
 		if g.first().Path.Under("status") {
 			finding.Why = "The server does not take a status from a manifest. Argo CD compares it all the same, unless ignoreResourceStatusField is all, the default from 3.0."
@@ -62,6 +60,18 @@ var droppedField = &Check{
 		}
 		return finding
 	},
+}
+
+func zeroStoredAsNothing(d *facts.Difference) bool {
+	return diff.IsZero(d.Git()) && showing(d) && !d.ByPerson()
+}
+
+// discardedOnArrival is true for a missing field that nobody can have removed, admission included.
+func discardedOnArrival(d *facts.Difference) bool {
+	// A change of metadata does not count as a new generation.
+	untouched := d.Resource.NeverChanged() && !d.IsMetadata()
+	nobodyRemovedIt := (untouched || d.OwnedByArgoCD()) && len(d.Resource.Mutators) == 0
+	return d.Shown && nobodyRemovedIt
 }
 
 // nearestField looks for the intended field beside the unknown one, then for the same name a level up or down.

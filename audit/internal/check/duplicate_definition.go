@@ -21,7 +21,7 @@ var duplicateDefinition = &Check{
 
 	ignoresWriter: true,
 	explains:      func(d *facts.Difference) bool { return d.Kind == diff.Repeated || sharesItsPortNumber(d) },
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		if g.first().Kind != diff.Repeated {
 			return describeSharedPortNumber(g)
 		}
@@ -29,16 +29,16 @@ var duplicateDefinition = &Check{
 		if slices.ContainsFunc(g.differences, func(d *facts.Difference) bool { return !d.LiveAgreesWith(g.Target.Content) }) {
 			severity, outcome = result.Medium, "The last one should win, and the cluster does not have it."
 		}
-		return result.Finding{
+		return Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s has %s more than once in Git. %s", g.subject(), g.paths(), outcome),
 			Why:      "An apply merges this list by its key, so it cannot tell the items apart: it keeps one, or loses both when one is removed. Server-side apply refuses the object.",
 			Cause:    "A list has one key twice",
-			Fix:      result.Fix{Text: "Keep one of the items in Git, then sync.", Warning: "The sync that removes the duplicate may remove both items. Sync a second time if it does."},
+			Fix:      fix.Fix{Text: "Keep one of the items in Git, then sync.", Warning: "The sync that removes the duplicate may remove both items. Sync a second time if it does."},
 		}
 	},
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
-		var findings []result.Finding
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
+		var findings []Finding
 		for _, r := range app.Resources {
 			if r.Target != nil && len(r.Target.Overridden) > 0 {
 				findings = append(findings, describeRepeatedObject(r))
@@ -52,8 +52,12 @@ var duplicateDefinition = &Check{
 func sharesItsPortNumber(d *facts.Difference) bool {
 	r := d.Resource
 	port := d.Path.UpTo(func(s diff.Step) bool { return len(s.Keys) == 2 && s.Keys[1] == "protocol" })
-	if port == nil || d.Writer != nil || d.Nature != diff.RealChange || r.View.AppliesServerSide() || r.View.SyncOption("Replace=true") ||
-		!diff.InClientGo(r.Key.GroupKind().WithVersion(r.Target.Version)) || (r.Says() != argocd.Synced && !r.App.SyncedThisRevision()) {
+	if port == nil || d.Writer != nil || d.Nature != diff.RealChange {
+		return false
+	}
+	mergedByNumber := !r.View.AppliesServerSide() && !r.View.SyncOption("Replace=true") && diff.InClientGo(r.Key.GroupKind().WithVersion(r.Target.Version))
+	hadItsSync := r.SyncStatus() == argocd.Synced || r.App.SyncedThisRevision()
+	if !mergedByNumber || !hadItsSync {
 		return false
 	}
 	number, same := port.Last().Keys[0], 0
@@ -62,21 +66,22 @@ func sharesItsPortNumber(d *facts.Difference) bool {
 			same++
 		}
 	}
-	return same > 1 && (d.LiveWasInGit() || (d.OwnedByArgoCD() && len(r.Mutators()) == 0))
+	appliedByArgoCD := d.OwnedByArgoCD() && len(r.Mutators) == 0
+	return same > 1 && (cameFromGit(d) || appliedByArgoCD)
 }
 
-func describeSharedPortNumber(g group) result.Finding {
+func describeSharedPortNumber(g group) Finding {
 	commit := g.commit()
-	return result.Finding{
+	return Finding{
 		Severity: result.High, Commit: commit,
 		Summary: fmt.Sprintf("%s. Git changed%s, and the change never arrived: it has that port's number twice.", g.change(), inCommit(commit)),
 		Why:     "A client-side apply knows a port by its number alone, so it cannot tell two protocols apart. Server-side apply can.",
 		Cause:   "One port number has two protocols",
-		Fix:     result.Fix{Text: "Use ServerSideApply=true for this object, then sync.", Snippets: fix.Annotation("On the manifest", "sync-options", "ServerSideApply=true")},
+		Fix:     fix.Fix{Text: "Use ServerSideApply=true for this object, then sync.", Edits: []fix.Edit{fix.SetSyncOptions("On the manifest", g.Key, "ServerSideApply=true")}},
 	}
 }
 
-func describeRepeatedObject(r *facts.Resource) result.Finding {
+func describeRepeatedObject(r *facts.Resource) Finding {
 	severity, files := result.Low, []string{}
 	for _, loser := range r.Target.Overridden {
 		if !diff.Equal(loser.Content, r.Target.Content) {
@@ -90,11 +95,11 @@ func describeRepeatedObject(r *facts.Resource) result.Finding {
 	if r.Target.File != "" && len(files) > 0 {
 		outcome = fmt.Sprintf("The last one, in %s, wins over %s.", r.Target.File, enumerate(files, 3))
 	}
-	return result.Finding{
+	return Finding{
 		Severity: severity, Resource: resourceOf(r),
 		Summary: fmt.Sprintf("Git defines %s %s %d times. %s", r.Key.Kind, r.Key.Name, len(r.Target.Overridden)+1, outcome),
 		Why:     "Argo CD keeps the last definition, adds a RepeatedResourceWarning and can stay Synced. A change to the others never arrives.",
 		Cause:   "An object is defined twice",
-		Fix:     result.Fix{Text: "Keep one definition. If one source overrides another on purpose, waive this finding."},
+		Fix:     fix.Fix{Text: "Keep one definition. If one source overrides another on purpose, waive this finding."},
 	}
 }

@@ -19,17 +19,18 @@ var equivalentValue = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		// Where Git has just reordered a list, a sync ends the difference.
-		return showing(d) && (d.Nature == diff.Spelling || d.Nature == diff.Order && (d.Writer != nil || d.Arrived()))
+		reorderedInCluster := d.Nature == diff.Order && (d.Writer != nil || d.WasApplied())
+		return showing(d) && (d.Nature == diff.Spelling || reorderedInCluster)
 	},
-	describe: func(g group) result.Finding {
-		return result.Finding{
+	describe: func(g group) Finding {
+		return Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s has the same %s as Git, in another spelling or order.", g.subject(), g.paths()),
 			Why:      "The server or a controller writes the value back in its canonical form, and Argo CD compares the text.",
 			Cause:    "A " + g.Key.Kind + " is written back in canonical form",
-			Fix: result.Fix{
-				Text:     "Write it in Git as the cluster has it. For quantities in a custom resource, knownTypeFields in argocd-cm works too.",
-				Snippets: fix.LiveLines("The canonical form", g.plain()),
+			Fix: fix.Fix{
+				Text:  "Write it in Git as the cluster has it. For quantities in a custom resource, knownTypeFields in argocd-cm works too.",
+				Edits: []fix.Edit{g.declare("The canonical form")},
 			},
 		}
 	},

@@ -15,19 +15,20 @@ var expiredJob = &Check{
 	Remedy:   "Make the Job a hook, or drop its time to live.",
 
 	explains: func(d *facts.Difference) bool {
-		return showing(d) && d.Resource.Live == nil && d.Resource.DeletesItself() && d.Arrived()
+		expired := d.Resource.Live == nil && d.Resource.DeletesItself()
+		return showing(d) && expired && d.WasApplied()
 	},
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	describe: func(g group) Finding {
+		finding := Finding{
 			Severity: result.Low,
 			Summary:  g.subject() + " is deleted when it ends, by its ttlSecondsAfterFinished, so it is Missing after every sync.",
 			Why:      "Argo CD expects every plain object in Git to stay in the cluster.",
 			Cause:    "A Job with a time to live is not a hook",
-			Fix: result.Fix{
+			Fix: fix.Fix{
 				Text: "Make it a hook, which Argo CD runs in each sync and does not compare. Or drop ttlSecondsAfterFinished to run it once.",
-				Snippets: fix.Nested("On the Job", kube.Content{
+				Edits: []fix.Edit{fix.Annotate{Title: "On the Job", Object: g.Key, Annotations: map[string]string{
 					kube.ArgoCDPrefix + "hook": "Sync", kube.ArgoCDPrefix + "hook-delete-policy": "BeforeHookCreation",
-				}, "metadata", "annotations"),
+				}}},
 			},
 		}
 		if automation := g.App.AutoSync(); automation != nil && automation.SelfHeal {

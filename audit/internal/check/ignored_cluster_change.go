@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
@@ -15,21 +16,21 @@ var ignoredClusterChange = &Check{
 	Evidence: "A rule covers the difference, and Git's value has not changed since Argo CD applied it.",
 	Remedy:   "Undo the change or put it in Git. If the rule is meant for one controller, name that manager in it and drop its pointers.",
 
-	explains: func(d *facts.Difference) bool { return len(d.Covers) > 0 },
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	explains: func(d *facts.Difference) bool { return d.Ignored() },
+	describe: func(g group) Finding {
+		finding := Finding{
 			Severity:     ignoredSeverity(g),
 			Summary:      fmt.Sprintf("%s. %s An ignore rule hides it.", g.change(), g.wrote()),
 			Why:          capitalise(g.ruleEntry()) + " keeps the field out of the comparison.",
 			Cause:        "An ignore rule hides changes by " + g.culprit(),
 			SyncWouldFix: g.View.Effect(g.first().Difference, g.first().Covers) != argocd.Keeps,
-			Fix:          result.Fix{Text: "Undo the change, or put it in Git. A rule by manager alone would hide only the controller that it is meant for.", Snippets: g.undoOrDeclare()},
+			Fix:          fix.Fix{Text: "Undo the change, or put it in Git. A rule by manager alone would hide only the controller that it is meant for.", Edits: g.undoOrDeclare()},
 		}
 		if g.first().HiddenOrigin() == facts.UnknownOrigin {
 			finding.Why += " Whether Git or the cluster changed is unknown: no earlier revision could be rendered."
 		}
 		if finding.Severity == result.Info {
-			finding.Fix = result.Fix{Text: "Nothing, if this is what the rule is for."}
+			finding.Fix = fix.Fix{Text: "Nothing, if this is what the rule is for."}
 		}
 		return finding
 	},
@@ -39,19 +40,25 @@ var ignoredClusterChange = &Check{
 func ignoredSeverity(g group) result.Severity {
 	severity := result.Info
 	for _, d := range g.differences {
-		own := d.Severity()
-		byAdmission := d.Writer == nil && d.Live() != nil && len(g.Mutators()) > 0 && len(g.Managers) > 0 && d.Live() != int64(0)
-		switch {
-		case g.App.Cluster.NoManagedFields && d.Stake().Severity == "" && d.Live() != int64(0):
-			// With no writers in the dump, the likeliest is the controller that the rule is for.
-			own = result.Info
-		case own == result.Critical || d.Stake().Custom || (!d.ByController() && !byAdmission):
-		case own != result.High || g.rule.Trusts(d.WriterName()):
-			own = result.Info
-		case breadth(g.Resource, d.Covers[0]) == "":
-			own = result.Info
+		if !ruleIsMeantFor(g.rule, d) {
+			severity = higher(severity, d.Severity())
 		}
-		severity = higher(severity, own)
 	}
 	return severity
+}
+
+func ruleIsMeantFor(rule *argocd.Rule, d *facts.Difference) bool {
+	r, severity, scaledToZero := d.Resource, d.Severity(), d.Live() == int64(0)
+	unattributed := d.Writer == nil && len(r.Managers) > 0 && len(r.Mutators) > 0
+	byAdmission := unattributed && d.Live() != nil && !scaledToZero
+	switch {
+	case r.App.Cluster.NoManagedFields && d.Stake().Severity == "" && !scaledToZero:
+		// With no writers in the dump, the likeliest is the controller that the rule is for.
+		return true
+	case severity == result.Critical || d.Stake().Custom:
+		return false
+	case !d.ByController() && !byAdmission:
+		return false
+	}
+	return severity != result.High || rule.Trusts(d.WriterName()) || breadth(r, d.Covers[0]) == ""
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
@@ -16,26 +17,26 @@ var ignoredGitChange = &Check{
 	Remedy:   "Narrow the rule to what a controller really changes, then sync. Or apply the change once by hand.",
 
 	ignoresWriter: true,
-	explains:      func(d *facts.Difference) bool { return len(d.Covers) > 0 && d.HiddenOrigin() == facts.InGit },
-	describe: func(g group) result.Finding {
+	explains:      func(d *facts.Difference) bool { return d.Ignored() && d.HiddenOrigin() == facts.InGit },
+	describe: func(g group) Finding {
 		commit := g.commit()
-		finding := result.Finding{
+		finding := Finding{
 			Severity: result.High,
 			Summary:  fmt.Sprintf("%s. Git changed%s, and the change never arrived.", g.change(), inCommit(commit)),
 			Why:      capitalise(g.ruleEntry()) + " takes the field out of both sides, so Argo CD stays Synced and auto-sync does not start.",
 			Cause:    "Changes in Git are swallowed by " + g.ruleHeadline(),
 			Commit:   commit,
-			Fix: result.Fix{
-				Text:     "Sync to deliver the change. Then narrow the rule so that it no longer covers this field, or the next change will be swallowed too.",
-				Warning:  "Before you narrow the rule, see what else it hides with --what-if.",
-				Snippets: []result.Snippet{syncCommand(g.App)},
+			Fix: fix.Fix{
+				Text:    "Sync to deliver the change. Then narrow the rule so that it no longer covers this field, or the next change will be swallowed too.",
+				Warning: "Before you narrow the rule, see what else it hides with --what-if.",
+				Edits:   []fix.Edit{syncCommand(g.App)},
 			},
 			SyncWouldFix: !g.App.RespectsIgnoreRules(),
 		}
 		if g.App.RespectsIgnoreRules() {
 			finding.Why += " With " + argocd.RespectOption + ", a sync writes the live value back."
 			finding.Fix.Text = "Narrow the rule so that it no longer covers this field, then sync. Or deliver the change once with the patch."
-			finding.Fix.Snippets = g.undo()
+			finding.Fix.Edits = []fix.Edit{g.undo()}
 		}
 		if cover := g.first().Covers[0]; !cover.ByManager && len(cover.Rule.Managers) > 0 {
 			finding.Why += " The rule also lists managers, but those do not narrow it: its lists combine by OR."

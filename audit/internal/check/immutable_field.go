@@ -21,12 +21,14 @@ var immutableField = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		if !d.Shown || d.Resource.Says() == argocd.Synced || d.IsWhole() || d.Nature != diff.RealChange {
+		changedField := !d.IsWhole() && d.Nature == diff.RealChange
+		if !d.Shown || d.Resource.SyncStatus() == argocd.Synced || !changedField {
 			return false
 		}
 		r, message := d.Resource, refusal(d.Resource)
 		if !saysImmutable(message) {
-			return message == "" && showing(d) && isImmutable(d) && !r.View.SyncOption("Force=true") && !d.Arrived()
+			willBeRefused := isImmutable(d) && !r.View.SyncOption("Force=true") && !d.WasApplied()
+			return message == "" && showing(d) && willBeRefused
 		}
 		named := func(d *facts.Difference) bool { return d.Shown && namedIn(message, d) }
 		for _, narrows := range []func(*facts.Difference) bool{isImmutable, named} {
@@ -36,22 +38,21 @@ var immutableField = &Check{
 		}
 		return true
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		why := "The API server does not let this field change, so a sync will fail."
 		if message := refusal(g.Resource); message != "" {
 			why = "The API server refused it: " + quote(message)
 		}
-		return result.Finding{
+		return Finding{
 			Severity: result.Medium,
 			Summary:  g.change() + ", and that cannot be changed on an existing object.",
 			Why:      why,
 			Cause:    "Git changes an immutable field of a " + g.Key.Kind,
 			Commit:   g.commit(),
-			Fix: result.Fix{
+			Fix: fix.Fix{
 				Text:    "Put the live value back in Git, give the object a new name, or have it recreated.",
 				Warning: strings.TrimSpace("Recreating destroys the object and what it owns, and the annotation does so on every sync until you remove it. " + deletionWarning(g.Key)),
-				Snippets: slices.Concat(fix.LiveLines("Keep the live value in Git", g.plain()),
-					fix.Annotation("Or recreate it", "sync-options", "Force=true,Replace=true")),
+				Edits:   []fix.Edit{g.declare("Keep the live value in Git"), fix.SetSyncOptions("Or recreate it", g.Key, "Force=true,Replace=true")},
 			},
 		}
 	},

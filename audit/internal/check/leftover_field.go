@@ -3,11 +3,11 @@ package check
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
@@ -25,23 +25,23 @@ var leftoverField = &Check{
 		case !unseenAddition(d) || d.KnownJob():
 			return false
 		case d.Writer != nil:
-			creator := r.Creator()
-			return d.Writer.Class == triage.Deployer ||
-				(creator != nil && creator.Name == d.Writer.Name && d.Writer.Time.Sub(r.Created()).Abs() <= time.Second && !d.ByController())
+			fromCreation := r.Creator != nil && r.Creator.Name == d.Writer.Name && r.WroteAtCreation(d.Writer)
+			return d.Writer.Class == triage.Deployer || (fromCreation && !d.ByController())
 		}
 		// Admission's additions inside a list that Argo CD applies whole seem to be Argo CD's own.
-		return d.LiveWasInGit() || (d.OwnedByArgoCD() && (len(r.Mutators()) == 0 || d.Path.UpTo(diff.Step.AppliedWhole) == nil && d.Path.Under("data")))
+		notByAdmission := len(r.Mutators) == 0 || (d.Path.UpTo(diff.Step.AppliedWhole) == nil && d.Path.Under("data"))
+		return cameFromGit(d) || (d.OwnedByArgoCD() && notByAdmission)
 	},
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	describe: func(g group) Finding {
+		finding := Finding{
 			Severity: higher(result.Low, g.severity()),
 			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD has not removed it.", g.change(), g.writerName()),
 			Why:      "A sync removes only what Argo CD's own record of its last apply has, and this field is not in it.",
 			Cause:    "Fields left behind by " + g.writerName(),
-			Fix: result.Fix{
-				Text:     "Remove the field with the patch, or declare it in Git.",
-				Warning:  "A sync with Replace=true would remove it too, along with every other field that only the cluster has.",
-				Snippets: g.undoOrDeclare(),
+			Fix: fix.Fix{
+				Text:    "Remove the field with the patch, or declare it in Git.",
+				Warning: "A sync with Replace=true would remove it too, along with every other field that only the cluster has.",
+				Edits:   g.undoOrDeclare(),
 			},
 		}
 		if g.writer == nil {
@@ -49,7 +49,7 @@ var leftoverField = &Check{
 			finding.Summary = fmt.Sprintf("%s still has %s, which Git dropped%s.", g.subject(), g.paths(), inCommit(finding.Commit))
 		}
 		inSecret := g.Key.Kind == "Secret" && g.first().Path.Under("data")
-		if g.writer == nil && !inSecret && !slices.ContainsFunc(g.differences, (*facts.Difference).LiveWasInGit) {
+		if g.writer == nil && !inSecret && !slices.ContainsFunc(g.differences, cameFromGit) {
 			finding.Summary = fmt.Sprintf("%s. Argo CD wrote it: from a revision beyond its history, or as what was then a default.", g.change())
 			if g.atStake() == "" {
 				finding.Severity = result.Low
@@ -57,7 +57,7 @@ var leftoverField = &Check{
 		}
 		if g.View.Effect(g.first().Difference, nil) == argocd.Deletes {
 			finding.Why = "Argo CD's comparison does not predict its removal, so it stays Synced and auto-sync does not start."
-			finding.SyncWouldFix, finding.Fix = true, result.Fix{Text: "Sync by hand, which removes it.", Snippets: []result.Snippet{syncCommand(g.App)}}
+			finding.SyncWouldFix, finding.Fix = true, fix.Fix{Text: "Sync by hand, which removes it.", Edits: []fix.Edit{syncCommand(g.App)}}
 		} else if inSecret {
 			finding.Severity = higher(finding.Severity, result.Medium)
 			finding.Why += " The server turns stringData into data, so a key that leaves stringData is never removed; use data to avoid that."

@@ -20,22 +20,25 @@ var orphanedResource = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		unlisted := r.App.HasFreshVerdict() && len(r.App.Status.Resources) > 0 && !r.Verdict.RequiresPruning && r.AppliedByArgoCD()
-		return r.Role == facts.Abandoned || (r.Role == facts.Extraneous && !r.Verdict.InGit() && (r.IgnoredAsExtraneous() || unlisted))
+		if r.Role != facts.Extraneous || r.Verdict.InGit() {
+			return r.Role == facts.Abandoned
+		}
+		unlisted := r.App.HasFreshVerdict() && len(r.App.Status.Resources) > 0 && !r.Verdict.RequiresPruning
+		return r.IgnoredAsExtraneous() || (unlisted && r.AppliedByArgoCD())
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		commit, severity := g.commit(), result.Low
 		if g.IsWorkload() || argocd.IsCRD(g.Key) || g.first().Stake().Severity != "" {
 			severity = result.Medium
 		}
 		cause, why := whyOrphaned(g.Resource)
-		return result.Finding{
+		return Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s was removed from Git%s, and is still in the cluster.", g.subject(), inCommit(commit)),
 			Why:      why,
 			Cause:    cause,
 			Commit:   commit,
-			Fix:      result.Fix{Text: "Delete it, or put it back in Git.", Warning: deletionWarning(g.Key), Snippets: []result.Snippet{g.deleteCommand()}},
+			Fix:      fix.Fix{Text: "Delete it, or put it back in Git.", Warning: deletionWarning(g.Key), Edits: []fix.Edit{deletion(g.Resource)}},
 		}
 	},
 }
@@ -48,7 +51,7 @@ func whyOrphaned(r *facts.Resource) (cause, why string) {
 		return "IgnoreExtraneous keeps removed objects alive", "Its annotation argocd.argoproj.io/compare-options: IgnoreExtraneous keeps the Application Synced."
 	case r.Live.Owned:
 		return "Owned objects are never pruned", "It has an owner reference, and Argo CD does not count such an object as its own."
-	case r.Holder() == "":
+	case r.TrackedBy == "":
 		return "Objects with a former tracking mark", "Its mark is not of the tracking method in force, so Argo CD no longer knows it."
 	}
 	return "Objects that Argo CD no longer watches", "Argo CD does not list it: the project or the settings leave its kind or namespace out."
@@ -68,14 +71,14 @@ func deletionWarning(key kube.Key) string {
 
 // Ownerless is the finding for an object that Argo CD made for an Application that cannot be told, or is gone.
 func Ownerless(object *kube.Object) result.Finding {
-	return result.Finding{
-		Check: orphanedResource.ID, Category: orphanedResource.Category, Severity: result.Info, Resource: Named(object.Key),
+	return Finding{
+		Check: orphanedResource, Severity: result.Info, Resource: Named(object.Key),
 		Summary: fmt.Sprintf("Argo CD made %s, and no Application has it now.", object.Key),
 		Why:     "Its Application was deleted without its resources, dropped it longer ago than its history reaches, or belongs to another Argo CD.",
 		Cause:   "Objects that Argo CD made and no Application has",
-		Fix: result.Fix{
+		Fix: fix.Fix{
 			Text: "Delete it if nothing needs it, or add it to an Application.", Warning: deletionWarning(object.Key),
-			Snippets: []result.Snippet{fix.Kubectl("Delete it", "delete", object.Key)},
+			Edits: []fix.Edit{fix.Delete{Title: "Delete it", Object: object.Key}},
 		},
-	}
+	}.Print()
 }

@@ -23,15 +23,15 @@ var parameterOverride = &Check{
 	Evidence: "argocd-server owns the override in the Application's managedFields, and the Application's last-applied lacks it.",
 	Remedy:   "Move the override to Git, and unset it.",
 
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
 		if !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd-server"`)) && !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd"`)) {
 			return nil
 		}
-		finding := result.Finding{
+		finding := Finding{
 			Severity: result.Medium, Resource: Named(app.Object.Key),
 			Why:   "Argo CD renders with the override, so the cluster equals its render and it says Synced. A change to the same value in Git has no effect.",
 			Cause: "Overrides set through Argo CD's web page or command line",
-			Fix: result.Fix{
+			Fix: fix.Fix{
 				Text:    "Put the value in Git, in the values file, the kustomization or .argocd-source.yaml. Then remove the override.",
 				Warning: "Removing the override first deploys Git's value.",
 			},
@@ -45,8 +45,8 @@ var parameterOverride = &Check{
 			}
 			name := d.Path.String()[strings.Index(d.Path.String(), ".")+1:]
 			names, overrides, finding.Writer = append(names, name), append(overrides, d), manager.Name
-			finding.Fields = append(finding.Fields, fieldOf(&facts.Difference{Difference: d, Resource: &facts.Resource{}, Owners: []diff.Manager{manager}}))
-			if containsAny(strings.ToLower(name), "image", "tag") {
+			finding.Fields = append(finding.Fields, fieldOf(d, []diff.Manager{manager}, nil))
+			if picksAnImage(name) {
 				finding.Severity = result.High
 			}
 		}
@@ -54,9 +54,25 @@ var parameterOverride = &Check{
 			return nil
 		}
 		finding.Summary = fmt.Sprintf("The Application overrides %s, set through %s and in no repository.", enumerate(names, 5), finding.Writer)
-		finding.Fix.Snippets = fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)
-		return []result.Finding{finding}
+		finding.Fix.Edits = []fix.Edit{fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)}
+		return []Finding{finding}
 	},
+}
+
+// picksAnImage goes by whole words, as "stage" is no tag, and by the last one, as image.pullPolicy is no image.
+func picksAnImage(name string) bool {
+	words := wordsOf(name)
+	if slices.Contains(words, "images") {
+		return true
+	}
+	namesImage := slices.Contains(words, "image")
+	switch words[len(words)-1] {
+	case "image", "tag":
+		return true
+	case "repository", "repo", "registry", "name", "digest", "sha", "version", "ref", "override":
+		return namesImage || slices.Contains(words, "tag")
+	}
+	return false
 }
 
 var overrideFields = map[string][]string{
@@ -80,7 +96,8 @@ func overridesOf(application kube.Content) iter.Seq2[diff.Difference, diff.Manag
 			writer := slices.IndexFunc(managers, func(m diff.Manager) bool {
 				return (m.Name == "argocd-server" || m.Name == "argocd") && m.Owns(d.Path)
 			})
-			if writer >= 0 && d.Nature == diff.RealChange && !d.LiveAgreesWith(applied) && !yield(d, managers[writer]) {
+			isOverride := writer >= 0 && d.Nature == diff.RealChange && !d.LiveAgreesWith(applied)
+			if isOverride && !yield(d, managers[writer]) {
 				return
 			}
 		}

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
-// settling is how long after a write a live run gives Argo CD to notice it.
-const settling = 2 * time.Minute
+// noticeWithin is how long after a write a live run gives Argo CD to notice it.
+const noticeWithin = 2 * time.Minute
 
 var pendingSync = &Check{
 	ID: "pending-sync", Category: result.Other,
@@ -21,18 +22,18 @@ var pendingSync = &Check{
 
 	explains: func(d *facts.Difference) bool {
 		app := d.Resource.App
-		justWritten := app.Live && app.Frozen() == "" && d.Writer != nil && !d.IsWhole() && app.Now.Sub(d.Writer.Time) < settling &&
-			!d.Writer.Time.Before(app.Status.ReconciledAt)
-		return showing(d) || (d.Shown && (justWritten || app.Unsettled || app.Status.Operation.Running() && app.Frozen() == ""))
+		syncing := app.Status.Operation.Running() && app.Frozen == ""
+		aboutToShow := justWritten(d) || app.StatusChanged || syncing
+		return showing(d) || (d.Shown && aboutToShow)
 	},
-	describe: func(g group) result.Finding {
-		finding := result.Finding{
+	describe: func(g group) Finding {
+		finding := Finding{
 			Why:          whyNotSynced(g),
 			SyncWouldFix: refusal(g.Resource) == "",
-			Fix:          result.Fix{Text: "Sync the Application.", Snippets: []result.Snippet{syncCommand(g.App)}},
+			Fix:          fix.Fix{Text: "Sync the Application.", Edits: []fix.Edit{syncCommand(g.App)}},
 		}
 		if g.Role == facts.Extraneous {
-			finding.Fix = result.Fix{Text: "Sync with pruning.", Warning: deletionWarning(g.Key), Snippets: []result.Snippet{syncCommand(g.App, "--prune")}}
+			finding.Fix = fix.Fix{Text: "Sync with pruning.", Warning: deletionWarning(g.Key), Edits: []fix.Edit{syncWithPruning(g.App)}}
 		}
 		if slices.ContainsFunc(g.differences, changedInCluster) {
 			finding.Severity, finding.Cause = higher(result.Low, g.severity()), "Changes by "+g.culprit()+" wait for a sync"
@@ -50,17 +51,29 @@ var pendingSync = &Check{
 	},
 }
 
+// justWritten is true for a change that a running Argo CD has not had time to notice.
+func justWritten(d *facts.Difference) bool {
+	app := d.Resource.App
+	if d.Writer == nil || d.IsWhole() {
+		return false
+	}
+	recent := app.Now.Sub(d.Writer.Time) < noticeWithin && !d.Writer.Time.Before(app.Status.ReconciledAt)
+	return app.Live && app.Frozen == "" && recent
+}
+
 func changedInCluster(d *facts.Difference) bool {
 	r := d.Resource
 	switch {
 	case d.IsWhole():
 		// Without Git, a Job that is gone may have had a time to live.
-		return r.Role == facts.Compared && d.Arrived() && (r.App.Render != nil || r.Key.Kind != "Job")
-	case d.Arrived():
+		mayHaveExpired := !r.App.Rendered && r.Key.Kind == "Job"
+		return r.Role == facts.Compared && d.WasApplied() && !mayHaveExpired
+	case d.WasApplied():
 		return true
 	}
 	// Both sides may have changed. An object that Argo CD has yet to adopt is all someone else's.
-	return d.Writer != nil && r.AppliedByArgoCD() && d.Writer.Time.Sub(r.Created()).Abs() > time.Second && !d.LiveIsAsApplied() && !d.LiveWasInGit()
+	editedSinceAdoption := d.Writer != nil && r.AppliedByArgoCD() && !r.WroteAtCreation(d.Writer)
+	return editedSinceAdoption && liveIsNotFromGit(d)
 }
 
 // waitingSeverity counts from the commit, or from the latest sync where the commit is older or unknown.
@@ -93,15 +106,15 @@ func whyNotSynced(g group) string {
 		return "A sync is in progress."
 	case refusal(g.Resource) != "":
 		return "The sync of this object fails on another field."
-	case app.Status.Operation.Failed() && g.SameAsAttempted():
+	case app.Status.Operation.Failed() && g.SameAsAttempted() != facts.No:
 		return "The latest sync failed before it got this far." + retryNote(app)
 	case automation == nil:
 		return "Auto-sync is off, so nothing happens until someone syncs."
-	case app.Frozen() != "":
-		return "Auto-sync does not run: " + app.Frozen() + "."
+	case app.Frozen != "":
+		return "Auto-sync does not run: " + app.Frozen + "."
 	case !app.Metadata.DeletionTimestamp.IsZero():
 		return "The Application is being deleted."
-	case app.WindowClosed():
+	case app.WindowClosed:
 		return "A sync window of the project " + app.Spec.Project + " holds auto-sync back."
 	case !automation.SelfHeal && app.SyncedThisRevision():
 		return "Auto-sync has synced this revision already, and selfHeal is off."

@@ -9,6 +9,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -23,13 +24,13 @@ var pruneBlocked = &Check{
 	explains: func(d *facts.Difference) bool {
 		return showing(d) && d.Resource.Role == facts.Extraneous && obstacleTo(d.Resource) != nil
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		obstacle, commit, severity := obstacleTo(g.Resource), g.commit(), result.Low
 		if g.IsWorkload() {
 			severity = result.Medium
 		}
 		obstacle.fix.Warning = cmp.Or(obstacle.fix.Warning, deletionWarning(g.Key))
-		return result.Finding{
+		return Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s was removed from Git%s and is still there: %s.", g.subject(), inCommit(commit), obstacle.words),
 			Why:      "An object that carries the Application's mark and is not in Git keeps it OutOfSync until it is gone.",
@@ -46,31 +47,31 @@ func obstacleTo(r *facts.Resource) *failureCause {
 	option := func(option string) bool {
 		return argocd.HasOption(r.Live, "sync-options", option) || app.SyncOption(option)
 	}
-	obstacle := func(words, text string, snippets ...result.Snippet) *failureCause {
-		return &failureCause{words, result.Fix{Text: text, Snippets: snippets}}
+	obstacle := func(words, text string, edits ...fix.Edit) *failureCause {
+		return &failureCause{words, fix.Fix{Text: text, Edits: edits}}
 	}
-	outcome, remove := app.Status.Operation.ResultFor(r.Key), fix.Kubectl("Delete it, in "+app.Cluster.Name, "delete", r.Key)
+	outcome, remove := app.Status.Operation.ResultFor(r.Key), deletion(r)
 	finalizers := slices.Concat(kube.Strings(r.Content, "metadata", "finalizers"), kube.Strings(r.Content, "spec", "finalizers"))
 	switch {
 	case kube.String(r.Content, "metadata", "deletionTimestamp") != "" && len(finalizers) > 0:
 		held := obstacle("its deletion waits for the finalizer "+enumerate(finalizers, 3),
 			"Find out why the finalizer's controller does not finish. If that controller is gone for good, clear the finalizer.",
-			fix.Kubectl("Clear the finalizers, in "+app.Cluster.Name, "patch", r.Key, "--type=json", "--patch", `[{"op":"remove","path":"/metadata/finalizers"}]`))
+			fix.Patch{Title: "Clear the finalizers, in " + app.Cluster.Name, Object: r.Key, Operations: []fix.Operation{{Op: "remove", Path: "/metadata/finalizers"}}})
 		held.fix.Warning = "Clearing a finalizer skips its clean-up, and may leave resources behind outside the cluster."
 		return held
-	case option("Prune=false") && (argocd.HasOption(r.Live, "sync-options", "Prune=false") || app.Settings.Version.Has(argocd.Version{3, 4, 0})):
+	case option("Prune=false") && (argocd.HasOption(r.Live, "sync-options", "Prune=false") || argoversion.PruneOptionOnApplication.In(app.Settings.Version)):
 		return obstacle("the sync option Prune=false forbids pruning", "Delete it by hand, or put it back in Git.", remove)
 	case option("Prune=confirm"):
 		return obstacle("the sync option Prune=confirm waits for a confirmation", "Sync with pruning, and confirm the deletion.",
-			fix.ArgoCD("Confirm", "confirm-deletion", app.ID()))
+			fix.ArgoCD{Title: "Confirm", Verb: "confirm-deletion", Application: app.ID()})
 	case outcome.Status == "SyncFailed":
-		return obstacle("the deletion was refused with "+quote(outcome.Message), "Lift what refuses it, then sync with pruning.", syncCommand(app, "--prune"))
+		return obstacle("the deletion was refused with "+quote(outcome.Message), "Lift what refuses it, then sync with pruning.", syncWithPruning(app))
 	case automation != nil && !automation.Prune:
-		return obstacle("auto-sync has prune off", "Sync once with pruning, or set syncPolicy.automated.prune.", syncCommand(app, "--prune"))
-	case automation != nil && !automation.AllowEmpty && app.Render != nil && len(app.Render.Manifests) == 0:
-		return obstacle("auto-sync does not prune everything without allowEmpty", "Check that the source is meant to be empty. Then sync with pruning.", syncCommand(app, "--prune"))
+		return obstacle("auto-sync has prune off", "Sync once with pruning, or set syncPolicy.automated.prune.", syncWithPruning(app))
+	case automation != nil && !automation.AllowEmpty && app.RendersNothing:
+		return obstacle("auto-sync does not prune everything without allowEmpty", "Check that the source is meant to be empty. Then sync with pruning.", syncWithPruning(app))
 	case outcome.Status == "PruneSkipped" && automation == nil:
-		return obstacle("the latest sync ran with prune off", "Sync with pruning.", syncCommand(app, "--prune"))
+		return obstacle("the latest sync ran with prune off", "Sync with pruning.", syncWithPruning(app))
 	}
 	return nil
 }

@@ -20,33 +20,34 @@ var renderMismatch = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		return r.App.Render != nil && (r.RenderedDifferently() || r.Says() == argocd.Synced && d.LiveIsAsApplied())
+		asArgoCDRendersIt := r.SyncStatus() == argocd.Synced && d.LiveIsAsApplied()
+		return r.App.Rendered && (r.RenderedDifferently() || asArgoCDRendersIt)
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		summary := fmt.Sprintf("Our render of %s differs from Argo CD's in %s.", g.subject(), g.paths())
 		if g.first().IsWhole() || g.RenderedDifferently() {
 			summary = "Only one of our render and Argo CD's has " + g.subject() + "."
 		}
 		return describeMismatch(g.App, g.Key, summary)
 	},
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
-		var findings []result.Finding
-		for _, key := range app.DisputedKeys() {
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
+		var findings []Finding
+		for _, key := range app.Disputed {
 			findings = append(findings, describeMismatch(app, key, fmt.Sprintf("Only one of our render and Argo CD's has %s %s.", key.Kind, key.Name)))
 		}
 		return findings
 	},
 }
 
-func describeMismatch(app *facts.Application, key kube.Key, summary string) result.Finding {
-	return result.Finding{
+func describeMismatch(app *facts.Application, key kube.Key, summary string) Finding {
+	return Finding{
 		Severity: result.Info, Resource: Named(key), Summary: summary,
 		Why:   "Argo CD compared the same revision and found no such difference, so this is not drift. The object could not be fully audited.",
 		Cause: "Our render differs from Argo CD's",
-		Fix: result.Fix{
+		Fix: fix.Fix{
 			Text: "Compare the two renders. Check --argocd-version and --kube-version, and look for an unpinned remote base or dependency.",
-			Snippets: []result.Snippet{
-				fix.Command("Ours", "driftaudit", "render", app.ID()), fix.ArgoCD("Argo CD's", "manifests", app.ID()),
+			Edits: []fix.Edit{
+				fix.ShowRender{Title: "Ours", Application: app.ID()}, fix.ArgoCD{Title: "Argo CD's", Verb: "manifests", Application: app.ID()},
 			},
 		},
 	}

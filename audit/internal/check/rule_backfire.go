@@ -10,11 +10,12 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 // backfiringRules finds sound rules that Argo CD itself trips over, and that leave a resource OutOfSync.
-func backfiringRules(app *facts.Application, _ []result.Finding) []result.Finding {
-	var findings []result.Finding
+func backfiringRules(app *facts.Application, _ []Finding) []Finding {
+	var findings []Finding
 	for _, r := range app.Resources {
 		if finding := backfire(r); finding != nil {
 			finding.Resource = resourceOf(r)
@@ -24,18 +25,18 @@ func backfiringRules(app *facts.Application, _ []result.Finding) []result.Findin
 	return findings
 }
 
-func backfire(r *facts.Resource) *result.Finding {
+func backfire(r *facts.Resource) *Finding {
 	if r.View == nil || !outOfSyncWithNoDifference(r) {
 		return nil
 	}
 	var removals []argocd.Removal
 	var byManager []diff.Difference
 	for _, d := range r.Differences {
-		if len(d.Covers) > 0 && d.Covers[0].ByManager {
+		if d.Ignored() && d.Covers[0].ByManager {
 			removals, byManager = append(removals, argocd.Removal{Rule: d.Covers[0].Rule, Pointer: d.Path.GitPointer()}), append(byManager, d.Difference)
 		}
 	}
-	remedy := result.Fix{Text: "Name the fields in the rule, in place of the manager.", Snippets: fix.IgnoreRule(r.Key, byManager)}
+	remedy := fix.Fix{Text: "Name the fields in the rule, in place of the manager.", Edits: []fix.Edit{fix.IgnoreRule(r.Key, byManager)}}
 	if r.View.DryRunsWithoutIgnored() {
 		removals, remedy = slices.Concat(r.View.FromGit, removals), dryRunFix()
 	}
@@ -43,7 +44,7 @@ func backfire(r *facts.Resource) *result.Finding {
 	if removal == nil {
 		return nil
 	}
-	return &result.Finding{
+	return &Finding{
 		Severity: result.Low, Rule: refOf(removal.Rule),
 		Summary: fmt.Sprintf("An ignore rule takes out all that Git has under %s of %s, and that itself keeps it OutOfSync.", emptied, r.Key),
 		Why:     "Argo CD predicts that an apply removes the emptied map, and shows that as a difference.",
@@ -56,18 +57,18 @@ func ruleSpoilsDryRun(r *facts.Resource) bool {
 	return r.View.DryRunsWithoutIgnored() && (strings.Contains(reason, "Required value") || strings.Contains(reason, `Invalid value: "null"`))
 }
 
-func describeSpoiltDryRun(r *facts.Resource) result.Finding {
-	return result.Finding{
+func describeSpoiltDryRun(r *facts.Resource) Finding {
+	return Finding{
 		Severity: result.Medium, Rule: refOf(r.View.FromGit[0].Rule),
 		Summary: fmt.Sprintf("Argo CD cannot compare this Application: an ignore rule takes a required field out of %s.", r.Key),
-		Why:     "Before " + argocd.DryRunFixedIn.String() + ", a server-side diff sends the object without its ignored fields. The server refused that with " + quote(dryRunRefusal(r)),
+		Why:     "Before " + argoversion.RulesAfterDryRun.Releases() + ", a server-side diff sends the object without its ignored fields. The server refused that with " + quote(dryRunRefusal(r)),
 		Cause:   "Ignore rules break the server-side diff", Fix: dryRunFix(),
 	}
 }
 
-func dryRunFix() result.Fix {
-	return result.Fix{
-		Text:     "Upgrade Argo CD to " + argocd.DryRunFixedIn.String() + " or later, or switch server-side diff off for this Application.",
-		Snippets: fix.Annotation("On the Application", "compare-options", "ServerSideDiff=false"),
+func dryRunFix() fix.Fix {
+	return fix.Fix{
+		Text:  "Upgrade Argo CD to " + argoversion.RulesAfterDryRun.Releases() + " or later, or switch server-side diff off for this Application.",
+		Edits: []fix.Edit{fix.SetCompareOptions{Title: "On the Application", Options: "ServerSideDiff=false"}},
 	}
 }

@@ -19,7 +19,7 @@ var ruleInvalid = &Check{
 	Remedy:   "Correct it. jq iterates with [], not [*], and []? passes over a list that is absent.",
 
 	inspect: backfiringRules,
-	review: func(u *RuleUse) *result.Finding {
+	review: func(u *RuleUse) *Finding {
 		severity, problems, corrections := result.Info, []string{}, map[string]string{}
 		note := func(rank result.Severity, entry, corrected, format string, arguments ...any) {
 			severity, problems, corrections[entry] = higher(severity, rank), append(problems, fmt.Sprintf(format, arguments...)), corrected
@@ -48,18 +48,18 @@ var ruleInvalid = &Check{
 		finding := describeInvalid(u.subject()+" is invalid: "+strings.Join(problems, "; ")+".", severity, u.Rule.IsSystem(), u.Rule.BreaksComparison())
 		corrected := u.rewritten(func(entry string) (string, bool) { return corrections[entry], corrections[entry] != "" })
 		if !reflect.DeepEqual(corrected, u.Rule.Entries) {
-			finding.Fix.Snippets = fix.Rule("The corrected rule", u.Rule, u.Rule.Selector, corrected)
+			finding.Fix.Edits = []fix.Edit{fix.ReplaceRule{Title: "The corrected rule", Old: u.Rule, Selector: u.Rule.Selector, Entries: corrected}}
 		}
 		return &finding
 	},
 }
 
-func describeInvalid(summary string, severity result.Severity, system, breaks bool) result.Finding {
-	finding := result.Finding{
+func describeInvalid(summary string, severity result.Severity, system, breaks bool) Finding {
+	finding := Finding{
 		Severity: severity, Summary: summary,
 		Why:   "Argo CD skips the entry without a word, so what it was meant to hide is compared.",
 		Cause: "An ignore rule is skipped",
-		Fix:   result.Fix{Text: "Correct the rule."},
+		Fix:   fix.Fix{Text: "Correct the rule."},
 	}
 	switch {
 	case breaks && system:
@@ -74,9 +74,9 @@ func describeInvalid(summary string, severity result.Severity, system, breaks bo
 // InvalidSetting is the finding for a key of argocd-cm that Argo CD cannot load.
 func InvalidSetting(fault argocd.Fault) result.Finding {
 	finding := describeInvalid(fmt.Sprintf("The key %s in argocd-cm is invalid: %s.", fault.Key, fault.Problem), result.High, true, true)
-	finding.Check, finding.Category, finding.Fix.Text = ruleInvalid.ID, ruleInvalid.Category, "Correct the key, or remove it."
+	finding.Check, finding.Fix.Text = ruleInvalid, "Correct the key, or remove it."
 	finding.Rule = &result.RuleRef{ID: "argocd-cm:" + fault.Key, DefinedIn: "argocd-cm, key " + fault.Key}
-	return finding
+	return finding.Print()
 }
 
 var (

@@ -19,7 +19,7 @@ var ruleMatchesNothing = &Check{
 	Evidence: "The rule selects no resource, or one of its entries finds nothing in any that it selects, while a small correction would.",
 	Remedy:   "Correct the rule as the finding shows, or delete it.",
 
-	review: func(u *RuleUse) *result.Finding {
+	review: func(u *RuleUse) *Finding {
 		if u.Rule.BreaksComparison() {
 			return nil
 		}
@@ -39,12 +39,12 @@ var ruleMatchesNothing = &Check{
 			miss, missed := u.misses[entry]
 			return miss.corrected, missed && !u.touches[entry]
 		})
-		finding := &result.Finding{
+		finding := &Finding{
 			Severity: result.Low,
 			Summary:  u.subject() + " misses its mark: " + strings.Join(problems, "; ") + ".",
 			Why:      "Argo CD says nothing about a rule that matches nothing, and compares what it was meant to hide.",
 			Cause:    "An ignore rule matches nothing",
-			Fix:      result.Fix{Text: "Correct the rule, or delete it if nothing needs it.", Snippets: fix.Rule("The corrected rule", u.Rule, selector, corrected)},
+			Fix:      fix.Fix{Text: "Correct the rule, or delete it if nothing needs it.", Edits: []fix.Edit{fix.ReplaceRule{Title: "The corrected rule", Old: u.Rule, Selector: selector, Entries: corrected}}},
 		}
 		if u.Rule.IsSystem() && selector != u.Rule.Selector {
 			finding.Fix.Text = "Rename the key to " + argocd.SplitKeyFor(selector.Group, selector.Kind) + ", or delete it if nothing needs it."
@@ -70,7 +70,7 @@ func (u *RuleUse) keyProblems() []string {
 	return problems
 }
 
-func (u *RuleUse) unused() *result.Finding {
+func (u *RuleUse) unused() *Finding {
 	invalid := len(u.failures) > 0 || slices.ContainsFunc(u.Rule.JSONPointers, func(pointer string) bool { return !strings.HasPrefix(pointer, "/") })
 	if u.uncertain || invalid || len(u.touches) > 0 {
 		return nil
@@ -79,11 +79,11 @@ func (u *RuleUse) unused() *result.Finding {
 	if u.Matches > 0 {
 		what = "finds nothing in the resources that it selects"
 	}
-	return &result.Finding{
+	return &Finding{
 		Severity: result.Info,
 		Summary:  u.subject() + " is unused: it " + what + ".",
 		Why:      "It has no effect today, and will hide whatever comes to match it.",
 		Cause:    "An ignore rule is unused",
-		Fix:      result.Fix{Text: "Delete the rule, unless it is there for something still to come."},
+		Fix:      fix.Fix{Text: "Delete the rule, unless it is there for something still to come."},
 	}
 }

@@ -71,7 +71,7 @@ func missedPointer(pointer string, r *facts.Resource) (problem, corrected string
 // and a slip in a field that the schema does not declare.
 func repairTokens(tokens []string, r *facts.Resource) (repaired []string, changed bool) {
 	var node any = r.Content
-	schema := r.Schema()
+	schema := r.Schema
 	for len(tokens) > 0 {
 		token, rest := tokens[0], tokens[1:]
 		if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(kube.List(node)) {

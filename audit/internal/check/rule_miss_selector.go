@@ -43,7 +43,7 @@ func missedSelector(rule *argocd.Rule, r *facts.Resource) *selectorMiss {
 		problems, *field = append(problems, fmt.Sprintf("its %s is %q and should be %q", name, *field, to)), to
 	}
 	// A rule for a kind that the cluster serves means that kind.
-	if r.App.Cluster.Kind(schema.GroupKind{Group: rule.Group, Kind: rule.Kind}) == nil {
+	if !r.App.Cluster.Serves(schema.GroupKind{Group: rule.Group, Kind: rule.Kind}) {
 		if !glob.Match(rule.Kind, key.Kind) && (resemblesKind(rule.Kind, key.Kind) || rule.Kind == "" && r.Shown()) {
 			correct(&meant.Kind, "kind", key.Kind)
 		}
@@ -52,8 +52,7 @@ func missedSelector(rule *argocd.Rule, r *facts.Resource) *selectorMiss {
 		}
 	}
 	// Rules from a template often name what only some Applications have, so a mere likeness needs a difference too.
-	if rule.Name != "" && rule.Name != key.Name && (glob.Match(rule.Name, key.Name) ||
-		r.Shown() && (strings.Contains(key.Name, rule.Name) || closest(rule.Name, []string{key.Name}) != "" || wouldHide(rule, r))) {
+	if rule.Name != "" && rule.Name != key.Name && meantByName(rule, r) {
 		correct(&meant.Name, "name, which takes no glob,", key.Name)
 	}
 	if rule.Namespace != "" && rule.Namespace != key.Namespace && (r.Shown() || glob.Match(rule.Namespace, key.Namespace)) {
@@ -63,6 +62,14 @@ func missedSelector(rule *argocd.Rule, r *facts.Resource) *selectorMiss {
 		return nil
 	}
 	return &selectorMiss{strings.Join(problems, ", and "), meant}
+}
+
+func meantByName(rule *argocd.Rule, r *facts.Resource) bool {
+	if glob.Match(rule.Name, r.Key.Name) {
+		return true
+	}
+	alike := strings.Contains(r.Key.Name, rule.Name) || closest(rule.Name, []string{r.Key.Name}) != ""
+	return r.Shown() && (alike || wouldHide(rule, r))
 }
 
 // wouldHide reports whether the rule's entries, were it to select the resource, would cover what Argo CD shows.
@@ -79,8 +86,8 @@ func wouldHide(rule *argocd.Rule, r *facts.Resource) bool {
 
 func resemblesKind(written, kind string) bool {
 	written, kind = strings.ToLower(written), strings.ToLower(kind)
-	return written == kind || written == kind+"s" || written == kind+"es" || written == strings.TrimSuffix(kind, "y")+"ies" ||
-		(len(kind) > 5 && editDistance(written, kind) == 1)
+	forms := []string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
+	return slices.Contains(forms, written) || (len(kind) > 5 && editDistance(written, kind) == 1)
 }
 
 // resemblesGroup is false for another project's group, which may have a kind of the same name elsewhere.

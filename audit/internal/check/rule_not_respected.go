@@ -17,18 +17,18 @@ var ruleNotRespected = &Check{
 	Remedy:   "Drop the field from Git, or add the sync option RespectIgnoreDifferences=true.",
 
 	explains: func(d *facts.Difference) bool {
-		return len(d.Covers) > 0 && d.ByController() && d.Resource.View.Effect(d.Difference, d.Covers) != argocd.Keeps
+		return d.Ignored() && d.ByController() && d.Resource.View.Effect(d.Difference, d.Covers) != argocd.Keeps
 	},
-	describe: func(g group) result.Finding {
-		return result.Finding{
+	describe: func(g group) Finding {
+		return Finding{
 			Severity: higher(result.Low, lower(g.severity(), ignoredSeverity(g))),
 			Summary:  fmt.Sprintf("%s. %s The next sync will set it back.", g.change(), g.wrote()),
 			Why:      fmt.Sprintf("%s only hides the difference. Without %s, a sync applies Git's value all the same.", capitalise(g.ruleEntry()), argocd.RespectOption),
 			Cause:    "Syncs overwrite what " + g.culprit() + " writes under an ignore rule",
-			Fix: result.Fix{
-				Text:     "Make syncs respect the rule, or drop the field from Git so that the controller alone sets it.",
-				Warning:  dropWarning(g),
-				Snippets: fix.SyncOption(argocd.RespectOption),
+			Fix: fix.Fix{
+				Text:    "Make syncs respect the rule, or drop the field from Git so that the controller alone sets it.",
+				Warning: dropWarning(g),
+				Edits:   []fix.Edit{fix.AddSyncOption{Option: argocd.RespectOption}},
 			},
 		}
 	},

@@ -18,7 +18,8 @@ var ruleRemovalHazard = &Check{
 	Remedy:   "Take the field out of last-applied, or declare it in Git, before you change the rule.",
 
 	explains: func(d *facts.Difference) bool {
-		if d.Kind != diff.OnlyLive || len(d.Covers) == 0 || d.Covers[0].ByManager || d.ByPerson() {
+		ignoredByPath := d.Ignored() && !d.Covers[0].ByManager
+		if d.Kind != diff.OnlyLive || !ignoredByPath || d.ByPerson() {
 			return false
 		}
 		view := d.Resource.View
@@ -28,22 +29,22 @@ var ruleRemovalHazard = &Check{
 		}
 		return copied && (d.ByController() || d.HiddenOrigin() != facts.InGit)
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		outcome, severity := "delete it", result.Low
 		if g.first().Path.Under("spec", "replicas") {
 			outcome, severity = "scale it to 1", result.Medium
 		}
-		finding := result.Finding{
+		finding := Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s has %s in last-applied and not in Git. Without the ignore rule, the next sync would %s.", g.subject(), g.paths(), outcome),
 			Why: fmt.Sprintf("With %s, a sync applies the live value of what %s covers, and so records it in last-applied. "+
 				"Once nothing covers it, Argo CD takes it for a field that was removed from Git. A rule by manager does not prevent that.", argocd.RespectOption, g.ruleEntry()),
 			Cause: "Live values were copied into last-applied under " + g.ruleHeadline(),
-			Fix: result.Fix{
+			Fix: fix.Fix{
 				Text: "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. take the field out of last-applied; " +
 					"4. switch auto-sync on again. Until you want to change the rule, nothing needs doing.",
-				Warning:  fmt.Sprintf("Do not change the rule, or drop %s, first: the next sync would %s.", argocd.RespectOption, outcome),
-				Snippets: []result.Snippet{fix.Kubectl("Step 3: delete the field in the editor that this opens", "apply edit-last-applied", g.Key, "--field-manager=argocd-controller")},
+				Warning: fmt.Sprintf("Do not change the rule, or drop %s, first: the next sync would %s.", argocd.RespectOption, outcome),
+				Edits:   []fix.Edit{fix.ForgetLastApplied{Title: "Step 3: delete the field in the editor that this opens", Object: g.Key, Fields: g.plain()}},
 			},
 		}
 		if g.View.AppliesServerSide() {
@@ -57,10 +58,10 @@ var ruleRemovalHazard = &Check{
 	},
 }
 
-func describeSoleOwner(finding *result.Finding, g group, outcome string) {
+func describeSoleOwner(finding *Finding, g group, outcome string) {
 	finding.Summary = fmt.Sprintf("%s has %s, which is not in Git and which Argo CD alone now owns. Without the ignore rule, the next sync would %s.", g.subject(), g.paths(), outcome)
 	finding.Why = fmt.Sprintf("With %s, a sync applies the live value of what %s covers. A server-side apply removes a field that its only owner stops applying.", argocd.RespectOption, g.ruleEntry())
 	finding.Fix.Text = "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. declare the value in Git, or wait until its controller " +
 		"has written it again and so owns it; 4. switch auto-sync on again. Until you want to change the rule, nothing needs doing."
-	finding.Fix.Snippets = fix.LiveLines("Step 3: the value to declare", g.plain())
+	finding.Fix.Edits = []fix.Edit{g.declare("Step 3: the value to declare")}
 }

@@ -18,7 +18,7 @@ var ruleTooBroad = &Check{
 	Evidence: "What the rule takes out of an object in Git includes one of those nodes.",
 	Remedy:   "Replace it with the narrowest rule that covers what controllers really change.",
 
-	review: func(u *RuleUse) *result.Finding {
+	review: func(u *RuleUse) *Finding {
 		broad := maps.Clone(u.broad)
 		for _, manager := range u.Rule.Managers {
 			if argocd.IsManager(manager) && u.Rule.Trusts(manager) && u.Matches > 0 {
@@ -34,18 +34,19 @@ var ruleTooBroad = &Check{
 		}
 		narrow := u.rewritten(func(entry string) (string, bool) { return "", broad[entry] != "" })
 		narrow.JSONPointers, narrow.JQ = union(narrow.JSONPointers, u.needed.JSONPointers), union(narrow.JQ, u.needed.JQ)
-		finding := &result.Finding{
+		replacement := fix.ReplaceRule{Title: "The narrowest rule", Old: u.Rule, Selector: u.Rule.Selector, Entries: narrow}
+		finding := &Finding{
 			Severity: result.Medium,
 			Summary:  u.subject() + " is too broad: " + enumerate(problems, 3) + ".",
 			Why:      "Argo CD stays Synced whatever changes there, in Git or in the cluster.",
 			Cause:    "An ignore rule is too broad",
-			Fix: result.Fix{
-				Text:     "Replace it with the narrowest rule that covers what controllers change there today.",
-				Warning:  "Auto-sync then applies all that the rule has held back. Try it with --what-if first.",
-				Snippets: fix.Rule("The narrowest rule", u.Rule, u.Rule.Selector, narrow),
+			Fix: fix.Fix{
+				Text:    "Replace it with the narrowest rule that covers what controllers change there today.",
+				Warning: "Auto-sync then applies all that the rule has held back. Try it with --what-if first.",
+				Edits:   []fix.Edit{replacement},
 			},
 		}
-		if len(finding.Fix.Snippets) == 0 {
+		if replacement.Deletes() {
 			finding.Fix.Text = "Delete the rule: no controller changes anything under it today."
 		}
 		return finding

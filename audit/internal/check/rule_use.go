@@ -42,7 +42,7 @@ func NewRuleUse(rule *argocd.Rule) *RuleUse {
 }
 
 // UseOf examines one rule in one Application, given the Application's findings.
-func UseOf(rule *argocd.Rule, app *facts.Application, findings []result.Finding) *RuleUse {
+func UseOf(rule *argocd.Rule, app *facts.Application, findings []Finding) *RuleUse {
 	use := NewRuleUse(rule)
 	met := map[kube.Key]bool{}
 	for _, r := range app.Resources {
@@ -66,8 +66,8 @@ func UseOf(rule *argocd.Rule, app *facts.Application, findings []result.Finding)
 		}
 	}
 	use.uncertain = use.uncertain || (len(app.Resources) == 0 && !rule.IsSystem())
-	use.swallowsChange = slices.ContainsFunc(findings, func(f result.Finding) bool {
-		return f.Check == ignoredGitChange.ID && f.Rule.ID == rule.ID
+	use.swallowsChange = slices.ContainsFunc(findings, func(f Finding) bool {
+		return f.Check == ignoredGitChange && f.Rule.ID == rule.ID
 	})
 	return use
 }
@@ -146,14 +146,14 @@ func union(a, b []string) []string {
 }
 
 // Review runs the checks on a rule.
-func (u *RuleUse) Review() []result.Finding {
-	var findings []result.Finding
+func (u *RuleUse) Review() []Finding {
+	var findings []Finding
 	for _, c := range all {
 		if c.review == nil {
 			continue
 		}
 		if finding := c.review(u); finding != nil {
-			finding.Check, finding.Category, finding.Rule = c.ID, c.Category, refOf(u.Rule)
+			finding.Check, finding.Rule = c, refOf(u.Rule)
 			findings = append(findings, *finding)
 		}
 	}

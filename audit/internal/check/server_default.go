@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -21,16 +20,15 @@ var serverDefault = &Check{
 	explains: func(d *facts.Difference) bool {
 		return showing(d) && d.Kind == diff.OnlyLive && d.Nature != diff.RealChange
 	},
-	describe: func(g group) result.Finding {
-		return result.Finding{
+	describe: func(g group) Finding {
+		return Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s differs from Git only by the server's defaults for %s.", g.subject(), g.paths()),
 			Why:      "Argo CD predicts that an apply replaces this part whole, and does not know that the server then fills the defaults in again.",
 			Cause:    "Defaults of a " + g.Key.Kind + " show as differences",
-			Fix: result.Fix{
-				Text: "Spell the defaults out in Git, or let the server make the prediction.",
-				Snippets: slices.Concat(fix.LiveLines("The values to spell out", g.plain()),
-					fix.Annotation("Or, on the Application", "compare-options", "ServerSideDiff=true")),
+			Fix: fix.Fix{
+				Text:  "Spell the defaults out in Git, or let the server make the prediction.",
+				Edits: []fix.Edit{g.declare("The values to spell out"), fix.SetCompareOptions{Title: "Or, on the Application", Options: "ServerSideDiff=true"}},
 			},
 		}
 	},

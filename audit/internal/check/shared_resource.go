@@ -20,19 +20,20 @@ var sharedResource = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		return r.Role == facts.Compared && !d.IsWhole() && len(r.Rivals()) > 0 && (d.Shown || d.Writer == nil)
+		shared := r.Role == facts.Compared && !d.IsWhole() && len(r.OtherClaimants) > 0
+		return shared && (d.Shown || d.Writer == nil)
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		severity := result.Low
 		if slices.ContainsFunc(g.differences, func(d *facts.Difference) bool { return !d.IsMetadata() }) {
 			severity = result.Medium
 		}
 		return describeShared(g.Resource, severity)
 	},
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
-		var findings []result.Finding
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
+		var findings []Finding
 		for _, r := range app.Resources {
-			if r.Role != facts.Compared || len(r.Rivals()) == 0 {
+			if r.Role != facts.Compared || len(r.OtherClaimants) == 0 {
 				continue
 			}
 			// A CRD has no mark to fight over, so two equal copies do no harm.
@@ -46,22 +47,22 @@ var sharedResource = &Check{
 	},
 }
 
-func describeShared(r *facts.Resource, severity result.Severity) result.Finding {
-	claimants := append(r.Rivals(), r.App.ID())
+func describeShared(r *facts.Resource, severity result.Severity) Finding {
+	claimants := append([]string{r.App.ID()}, r.OtherClaimants...)
 	slices.Sort(claimants)
 	holder := ""
-	if r.Holder() != "" {
-		holder = " It now carries the mark of " + r.Holder() + "."
+	if r.TrackedBy != "" {
+		holder = " It now carries the mark of " + r.TrackedBy + "."
 	}
-	return result.Finding{
+	return Finding{
 		Severity: severity, Resource: resourceOf(r),
 		Summary: fmt.Sprintf("%s is claimed by %s.%s", r.Key, enumerate(claimants, 5), holder),
 		Why:     "An object has one tracking mark. Each sync overwrites the other Application's mark and values, so one of them is always OutOfSync.",
 		Cause:   "Applications share an object",
-		Fix: result.Fix{
-			Text:     "Remove it from all but one Application. FailOnSharedResource makes a sync refuse to take it from another.",
-			Warning:  "First sync the Application that is to keep it. The one whose mark it carries would prune it.",
-			Snippets: fix.SyncOption("FailOnSharedResource=true"),
+		Fix: fix.Fix{
+			Text:    "Remove it from all but one Application. FailOnSharedResource makes a sync refuse to take it from another.",
+			Warning: "First sync the Application that is to keep it. The one whose mark it carries would prune it.",
+			Edits:   []fix.Edit{fix.AddSyncOption{Option: "FailOnSharedResource=true"}},
 		},
 	}
 }

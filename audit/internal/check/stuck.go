@@ -11,8 +11,9 @@ import (
 
 // showing reports whether Argo CD shows the difference now, as far as its status tells.
 func showing(d *facts.Difference) bool {
-	says := d.Resource.Says()
-	return d.Shown && says != argocd.Synced && says != argocd.Unknown && !d.Resource.RenderedDifferently()
+	status := d.Resource.SyncStatus()
+	mayBeOutOfSync := status != argocd.Synced && status != argocd.Unknown
+	return d.Shown && mayBeOutOfSync && !d.Resource.RenderedDifferently()
 }
 
 // refusal gives the reason for which the cluster did not take the object as Git has it now, or "".
@@ -23,7 +24,8 @@ func refusal(r *facts.Resource) string {
 	}
 	attempt := r.App.Status.Operation
 	outcome := attempt.ResultFor(r.Key)
-	if (!attempt.Failed() && !attempt.Retrying()) || outcome.Status != "SyncFailed" || !r.SameAsAttempted() {
+	failed := (attempt.Failed() || attempt.Retrying()) && outcome.Status == "SyncFailed"
+	if !failed || r.SameAsAttempted() == facts.No {
 		return ""
 	}
 	return cmp.Or(outcome.Message, attempt.Message)
@@ -40,8 +42,9 @@ func dryRunRefusal(r *facts.Resource) string {
 
 // outOfSyncWithNoDifference is true where Argo CD shows something that our comparison does not have.
 func outOfSyncWithNoDifference(r *facts.Resource) bool {
-	return r.Role == facts.Compared && r.Says() == argocd.OutOfSync && r.App.HasFreshVerdict() && r.App.Render != nil && !r.Incomplete &&
-		len(r.Rivals()) == 0 && !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
+	outOfSync := r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync && r.App.HasFreshVerdict()
+	whollyCompared := r.App.Rendered && !r.Incomplete && len(r.OtherClaimants) == 0
+	return outOfSync && whollyCompared && !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
 }
 
 // dropWarning says what dropping a field from Git does to the live value.
@@ -51,3 +54,11 @@ func dropWarning(g group) string {
 	}
 	return "The first sync after a field leaves Git removes its live value, until the controller writes it again."
 }
+
+// liveIsNotFromGit is true for a value that Argo CD did not apply, and that no earlier revision is known to have.
+func liveIsNotFromGit(d *facts.Difference) bool {
+	return !d.LiveIsAsApplied() && d.LiveWasInGit() != facts.Yes
+}
+
+// cameFromGit is true for a live value that an earlier revision is known to have.
+func cameFromGit(d *facts.Difference) bool { return d.LiveWasInGit() == facts.Yes }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
 
@@ -19,17 +20,20 @@ var syncFailed = &Check{
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
-		return d.Shown && r.Role == facts.Compared && r.Says() != argocd.Synced &&
-			(refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains) || r.KindNotServed() && showing(d))
+		if !d.Shown || r.Role != facts.Compared || r.SyncStatus() == argocd.Synced {
+			return false
+		}
+		refused := refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains)
+		return refused || (r.KindNotServed && showing(d))
 	},
-	describe: func(g group) result.Finding { return describeRefusal(g.Resource) },
+	describe: func(g group) Finding { return describeRefusal(g.Resource) },
 	inspect:  inspectFailedSync,
 }
 
-func describeRefusal(r *facts.Resource) result.Finding {
+func describeRefusal(r *facts.Resource) Finding {
 	message := refusal(r)
 	cause := causeOf(message, r)
-	finding := result.Finding{
+	finding := Finding{
 		Severity: result.Medium, Resource: resourceOf(r),
 		Summary: fmt.Sprintf("%s %s cannot be applied: %s.", r.Key.Kind, r.Key.Name, cause.words),
 		Why:     "No sync can succeed until the cluster serves the kind.",
@@ -50,31 +54,31 @@ func retryNote(app *facts.Application) string {
 }
 
 // inspectFailedSync covers a sync that failed on no difference of ours: on a hook, or as a whole.
-func inspectFailedSync(app *facts.Application, found []result.Finding) []result.Finding {
+func inspectFailedSync(app *facts.Application, found []Finding) []Finding {
 	attempt := app.Status.Operation
-	explained := slices.ContainsFunc(found, func(f result.Finding) bool {
-		return f.Check == "sync-failed" || f.Check == immutableField.ID || f.Check == pruneBlocked.ID
+	explained := slices.ContainsFunc(found, func(f Finding) bool {
+		return f.Check.ID == "sync-failed" || f.Check == immutableField || f.Check == pruneBlocked
 	})
 	if !attempt.Failed() || explained || app.Status.Verdict() != argocd.OutOfSync || len(app.Resources) == 0 {
 		return nil
 	}
 	// Without Git there is no difference to hang the refusal on.
 	for _, r := range app.Resources {
-		if app.Render == nil && r.Role == facts.Compared && r.Says() == argocd.OutOfSync && refusal(r) != "" {
-			return []result.Finding{describeRefusal(r)}
+		if !app.Rendered && r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync && refusal(r) != "" {
+			return []Finding{describeRefusal(r)}
 		}
 	}
 	involved := func(r *facts.Resource) bool { return r.Role == facts.Hook || r.Shown() }
-	if (app.Render != nil && !slices.ContainsFunc(app.Resources, involved)) ||
-		slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && !r.SameAsAttempted() }) {
+	if (app.Rendered && !slices.ContainsFunc(app.Resources, involved)) ||
+		slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return involved(r) && r.SameAsAttempted() == facts.No }) {
 		return nil
 	}
-	finding := result.Finding{
+	finding := Finding{
 		Severity: result.Medium,
 		Summary:  "The latest sync failed, and the Application is not getting its changes.",
 		Why:      "It ended with " + quote(attempt.Message) + retryNote(app),
 		Cause:    "Syncs fail",
-		Fix:      result.Fix{Text: "Fix what the message names, then sync.", Snippets: []result.Snippet{syncCommand(app)}},
+		Fix:      fix.Fix{Text: "Fix what the message names, then sync.", Edits: []fix.Edit{syncCommand(app)}},
 	}
 	for _, step := range attempt.Result.Resources {
 		if step.HookType != "" && (step.HookPhase == "Failed" || step.HookPhase == "Error") {
@@ -82,5 +86,5 @@ func inspectFailedSync(app *facts.Application, found []result.Finding) []result.
 			finding.Summary = fmt.Sprintf("The %s hook %s %s failed with %s, so the sync stopped.", step.HookType, step.Kind, step.Name, quote(step.Message))
 		}
 	}
-	return []result.Finding{finding}
+	return []Finding{finding}
 }

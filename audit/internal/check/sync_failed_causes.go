@@ -7,14 +7,13 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
-	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
 // failureCause is a refusal in plain words, with its own fix.
 type failureCause struct {
 	words string
-	fix   result.Fix
+	fix   fix.Fix
 }
 
 var (
@@ -23,20 +22,20 @@ var (
 )
 
 func causeOf(message string, r *facts.Resource) failureCause {
-	cause := func(words, text string, snippets ...result.Snippet) failureCause {
-		return failureCause{words, result.Fix{Text: text, Snippets: snippets}}
+	cause := func(words, text string, edits ...fix.Edit) failureCause {
+		return failureCause{words, fix.Fix{Text: text, Edits: edits}}
 	}
 	switch {
 	case message == "" || containsAny(message, "could not find", "no matches for kind", "failed to discover server resources"):
 		return cause(fmt.Sprintf("the cluster does not serve %s at %s", r.Key.GroupKind(), r.Target.Version),
 			"Install the CRD, or correct the apiVersion. If an earlier wave of the same sync installs it, skip the dry run.",
-			fix.Annotation("On the manifest", "sync-options", "SkipDryRunOnMissingResource=true")...)
+			fix.SetSyncOptions("On the manifest", r.Key, "SkipDryRunOnMissingResource=true"))
 	case strings.Contains(message, "262144"):
 		return cause("it is too large for the last-applied annotation",
-			"Use ServerSideApply=true, which needs no such annotation.", fix.Annotation("On the manifest", "sync-options", "ServerSideApply=true")...)
+			"Use ServerSideApply=true, which needs no such annotation.", fix.SetSyncOptions("On the manifest", r.Key, "ServerSideApply=true"))
 	case missingNamespace.MatchString(message):
 		return cause("the namespace "+missingNamespace.FindStringSubmatch(message)[1]+" does not exist",
-			"Commit a Namespace manifest or, for the destination's namespace, add CreateNamespace=true.", fix.SyncOption("CreateNamespace=true")...)
+			"Commit a Namespace manifest or, for the destination's namespace, add CreateNamespace=true.", fix.AddSyncOption{Option: "CreateNamespace=true"})
 	case strings.Contains(message, "failed calling webhook"):
 		return cause("an admission webhook does not answer", "Repair the webhook's service, or remove its configuration if it is no longer installed. Then sync.")
 	case deniedBy.MatchString(message):
@@ -58,12 +57,11 @@ func causeOf(message string, r *facts.Resource) failureCause {
 }
 
 func exclusiveFields(message string, r *facts.Resource) failureCause {
-	cause := failureCause{"a field that is only in the cluster rules out one that Git sets", result.Fix{
+	cause := failureCause{"a field that is only in the cluster rules out one that Git sets", fix.Fix{
 		Text: "Clear the old field once, in the same patch that sets the new one. Or sync once with Replace=true, which also drops every other field that only the cluster has.",
 	}}
 	if strategy := kube.Map(r.Target.Content, "spec", "strategy"); strategy != nil && strings.Contains(message, "spec.strategy") {
-		patch := `[{"op":"replace","path":"/spec/strategy","value":` + string(encode(strategy)) + `}]`
-		cause.fix.Snippets = []result.Snippet{fix.Kubectl("Clear rollingUpdate", "patch", r.Key, "--type=json", "--patch", patch)}
+		cause.fix.Edits = []fix.Edit{fix.Patch{Title: "Clear rollingUpdate", Object: r.Key, Operations: []fix.Operation{{Op: "replace", Path: "/spec/strategy", Value: strategy}}}}
 	}
 	return cause
 }

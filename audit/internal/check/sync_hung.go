@@ -19,20 +19,20 @@ var syncHung = &Check{
 	Evidence: "status.operationState is Running or Terminating. Its message and results say what it waits for.",
 	Remedy:   "Fix what it waits for, or terminate it. Set controller.sync.timeout.seconds so that it cannot recur.",
 
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
 		attempt := app.Status.Operation
 		running := app.Now.Sub(attempt.StartedAt)
 		if !attempt.Running() || attempt.StartedAt.IsZero() || running <= hungAfter {
 			return nil
 		}
-		finding := result.Finding{
+		finding := Finding{
 			Severity: result.Medium,
 			Summary:  fmt.Sprintf("A sync has run for %s: %s", span(running), quote(attempt.Message)),
 			Why:      "Argo CD runs one operation at a time and by default waits for ever, so later changes in Git do not arrive.",
 			Cause:    "A sync never ends",
-			Fix: result.Fix{
-				Text:     "Fix what it waits for, or terminate it and sync again. controller.sync.timeout.seconds in argocd-cmd-params-cm bounds every sync.",
-				Snippets: []result.Snippet{fix.ArgoCD("Terminate it", "terminate-op", app.ID())},
+			Fix: fix.Fix{
+				Text:  "Fix what it waits for, or terminate it and sync again. controller.sync.timeout.seconds in argocd-cmd-params-cm bounds every sync.",
+				Edits: []fix.Edit{fix.ArgoCD{Title: "Terminate it", Verb: "terminate-op", Application: app.ID()}},
 			},
 		}
 		for _, step := range attempt.Result.Resources {
@@ -40,6 +40,6 @@ var syncHung = &Check{
 				finding.Resource = Named(step.Key)
 			}
 		}
-		return []result.Finding{finding}
+		return []Finding{finding}
 	},
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 var syncKeepsLiveValue = &Check{
@@ -24,11 +26,13 @@ var syncKeepsLiveValue = &Check{
 			return false
 		}
 		respected := slices.Contains(attempt.Request.Sync.SyncOptions, argocd.RespectOption) || r.App.RespectsIgnoreRules()
-		hadNoEffect := r.App.SyncedThisRevision() && attempt.ResultFor(r.Key).Status == "Synced" && r.View.LastApplied != nil &&
-			!r.View.AppliesServerSide() && d.LiveIsAsApplied() && !d.ByPerson()
+		synced := r.App.SyncedThisRevision() && attempt.ResultFor(r.Key).Status == "Synced"
+		keepsLastApplied := r.View.LastApplied != nil && !r.View.AppliesServerSide()
+		appliedLiveValue := keepsLastApplied && d.LiveIsAsApplied() && !d.ByPerson()
+		hadNoEffect := synced && appliedLiveValue
 		return (respected && hadNoEffect) || (r.App.RespectsIgnoreRules() && r.View.WritesBack(d.Difference) != nil)
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		why := "With " + argocd.RespectOption + ", a sync copies this value from the cluster into what it applies."
 		text := "Deliver the change with the patch, or sync once without " + argocd.RespectOption + "."
 		if copied := g.View.WritesBack(g.first().Difference); copied != nil {
@@ -39,18 +43,18 @@ var syncKeepsLiveValue = &Check{
 				why += "although no rule covers it."
 			}
 			if copied.FixedByUpgrade {
-				text += " Argo CD " + argocd.RestoringReleases + " fix this."
+				text += " Argo CD " + argoversion.RespectRestoresUntouched.Releases() + " fix this."
 			} else {
 				text += " No release up to 3.5.1 fixes this, so it will recur while the option is set."
 			}
 		}
-		return result.Finding{
+		return Finding{
 			Severity: result.Medium,
 			Summary:  g.change() + ". Each sync succeeds and changes nothing.",
 			Why:      why,
 			Cause:    "RespectIgnoreDifferences writes live values back to a " + g.Key.Kind,
 			Commit:   g.commit(),
-			Fix:      result.Fix{Text: text, Warning: "A sync without the option also sets every ignored field back to Git's value.", Snippets: g.undo()},
+			Fix:      fix.Fix{Text: text, Warning: "A sync without the option also sets every ignored field back to Git's value.", Edits: []fix.Edit{g.undo()}},
 		}
 	},
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
 var uncomparedResource = &Check{
@@ -23,7 +24,7 @@ var uncomparedResource = &Check{
 		role := d.Resource.Role
 		return role == facts.Hook || role == facts.Excluded || role == facts.ManagedNamespace
 	},
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		switch g.Role {
 		case facts.Hook:
 			return describeHook(g)
@@ -35,17 +36,19 @@ var uncomparedResource = &Check{
 	},
 }
 
-func describeHook(g group) result.Finding {
+func describeHook(g group) Finding {
 	hook := argocd.HookOf(g.Target.Content)
-	finding := result.Finding{
+	finding := Finding{
 		Severity:     g.severity(),
 		Summary:      g.change() + ", and it is a hook.",
 		Why:          fmt.Sprintf("%s: %s makes it a hook. Argo CD applies hooks during a sync and never compares them, so a change to one starts no sync.", hook.Annotation, strings.Join(hook.Phases, ",")),
 		Cause:        "A hook differs from Git",
 		SyncWouldFix: hook.RunsInEverySync(),
-		Fix: result.Fix{
-			Text:     "Sync to run the hook again. If the object is meant to last, drop the hook annotation and order it with a sync wave, so that Argo CD compares it.",
-			Snippets: append([]result.Snippet{syncCommand(g.App)}, fix.Annotation("Instead of the hook annotation", "sync-wave", "-1")...),
+		Fix: fix.Fix{
+			Text: "Sync to run the hook again. If the object is meant to last, drop the hook annotation and order it with a sync wave, so that Argo CD compares it.",
+			Edits: []fix.Edit{syncCommand(g.App), fix.Annotate{
+				Title: "Instead of the hook annotation", Object: g.Key, Annotations: map[string]string{kube.ArgoCDPrefix + "sync-wave": "-1"},
+			}},
 		},
 	}
 	switch {
@@ -62,14 +65,14 @@ func describeHook(g group) result.Finding {
 	return finding
 }
 
-func describeExcluded(g group) result.Finding {
+func describeExcluded(g group) Finding {
 	setting := g.App.Settings.ExcludedBy(g.Key, g.App.Cluster.Server)
-	finding := result.Finding{
+	finding := Finding{
 		Severity: higher(result.Medium, g.severity()),
 		Summary:  fmt.Sprintf("%s, and Argo CD never applies it because of %s.", g.change(), setting),
 		Why:      fmt.Sprintf("Argo CD neither watches, compares nor applies a kind that %s leaves out. It only adds a warning, and stays Synced.", setting),
 		Cause:    fmt.Sprintf("%s is left out by %s", g.Key.Kind, setting),
-		Fix:      result.Fix{Text: fmt.Sprintf("Change %s in argocd-cm so that Argo CD manages %s, or take the manifest out of Git.", setting, g.Key.GroupKind())},
+		Fix:      fix.Fix{Text: fmt.Sprintf("Change %s in argocd-cm so that Argo CD manages %s, or take the manifest out of Git.", setting, g.Key.GroupKind())},
 	}
 	if setting == argocd.BuiltInExclusions {
 		finding.Fix.Text = "No setting brings this kind back. Take the manifest out of Git, and create the object in another way."
@@ -80,16 +83,16 @@ func describeExcluded(g group) result.Finding {
 	return finding
 }
 
-func describeNamespace(g group) result.Finding {
-	return result.Finding{
+func describeNamespace(g group) Finding {
+	return Finding{
 		Severity:     higher(result.Low, g.severity()),
 		Summary:      fmt.Sprintf("%s differs from the Application's managedNamespaceMetadata in %s. %s", g.subject(), g.paths(), g.wrote()),
 		Why:          "Argo CD checks managedNamespaceMetadata against its own last sync, never against the live namespace.",
 		Cause:        "A namespace differs from managedNamespaceMetadata",
 		SyncWouldFix: true,
-		Fix: result.Fix{
-			Text:     "Sync to put it back. To have it compared from now on, commit a Namespace manifest instead.",
-			Snippets: append([]result.Snippet{syncCommand(g.App)}, g.undo()...),
+		Fix: fix.Fix{
+			Text:  "Sync to put it back. To have it compared from now on, commit a Namespace manifest instead.",
+			Edits: []fix.Edit{syncCommand(g.App), g.undo()},
 		},
 	}
 }

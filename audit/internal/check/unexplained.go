@@ -16,25 +16,25 @@ var unexplained = &Check{
 	Remedy:   "Look at Argo CD's own diff after a hard refresh.",
 
 	explains: func(*facts.Difference) bool { return true },
-	describe: func(g group) result.Finding {
-		return result.Finding{
+	describe: func(g group) Finding {
+		return Finding{
 			Severity: higher(result.Low, g.severity()),
 			Summary:  fmt.Sprintf("%s. %s%s", g.change(), g.wrote(), g.stake()),
 			Why:      "Argo CD should show this difference and does not. No known cause fits.",
 			Cause:    "Differences that Argo CD does not show, for no known reason",
-			Fix:      result.Fix{Text: "Refresh hard. If Argo CD then shows it, sync.", Snippets: []result.Snippet{hardDiff(g.App)}},
+			Fix:      fix.Fix{Text: "Refresh hard. If Argo CD then shows it, sync.", Edits: []fix.Edit{hardDiff(g.App)}},
 		}
 	},
-	inspect: func(app *facts.Application, _ []result.Finding) []result.Finding {
-		var findings []result.Finding
+	inspect: func(app *facts.Application, _ []Finding) []Finding {
+		var findings []Finding
 		for _, r := range app.Resources {
 			if outOfSyncWithNoDifference(r) && backfire(r) == nil {
-				findings = append(findings, result.Finding{
+				findings = append(findings, Finding{
 					Severity: result.Low, Resource: resourceOf(r),
 					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),
 					Why:     "Its verdict may be a moment old, or its render may differ from ours.",
 					Cause:   "OutOfSync for no known reason",
-					Fix:     result.Fix{Text: "Look at Argo CD's own diff.", Snippets: []result.Snippet{hardDiff(app)}},
+					Fix:     fix.Fix{Text: "Look at Argo CD's own diff.", Edits: []fix.Edit{hardDiff(app)}},
 				})
 			}
 		}
@@ -42,6 +42,6 @@ var unexplained = &Check{
 	},
 }
 
-func hardDiff(app *facts.Application) result.Snippet {
-	return fix.ArgoCD("Argo CD's diff", "diff", app.ID(), "--hard-refresh")
+func hardDiff(app *facts.Application) fix.Edit {
+	return fix.ArgoCD{Title: "Argo CD's diff", Verb: "diff", Application: app.ID(), Flags: []string{"--hard-refresh"}}
 }

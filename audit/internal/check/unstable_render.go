@@ -16,8 +16,8 @@ var unstableRender = &Check{
 	Remedy:   "Give the chart a fixed value or an existing Secret. Otherwise ignore the field, with RespectIgnoreDifferences=true.",
 
 	ignoresWriter: true,
-	explains:      func(d *facts.Difference) bool { return d.Shown && d.Unstable() },
-	describe: func(g group) result.Finding {
+	explains:      func(d *facts.Difference) bool { return d.Shown && d.Unstable() == facts.Yes },
+	describe: func(g group) Finding {
 		what, template := "its name", ""
 		if !g.first().IsWhole() {
 			what = g.paths()
@@ -25,15 +25,15 @@ var unstableRender = &Check{
 		if g.Target != nil && g.Target.File != "" {
 			template = " It comes from " + g.Target.File + "."
 		}
-		finding := result.Finding{
+		finding := Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s gets another value for %s from each render.%s", g.subject(), what, template),
 			Why:      "Argo CD renders with no access to the cluster, so lookup finds nothing and random or time functions run anew. Each sync after a fresh render changes the value.",
 			Cause:    "A template is not repeatable",
-			Fix:      result.Fix{Text: "Set the value in the chart's values, or point the chart at an existing Secret."},
+			Fix:      fix.Fix{Text: "Set the value in the chart's values, or point the chart at an existing Secret."},
 		}
 		if !g.first().IsWhole() {
-			finding.Fix.Snippets = fix.IgnoreRule(g.Key, g.plain())
+			finding.Fix.Edits = []fix.Edit{g.ignoreRule()}
 		}
 		if g.Key.Kind == "Secret" {
 			finding.Severity, finding.Fix.Warning = result.Medium, "A sync replaces the Secret's value, which whatever uses it may not expect."

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
 	"github.com/driftaudit/driftaudit/audit/result"
 )
@@ -16,7 +17,7 @@ var untrackedResource = &Check{
 	Remedy:   "Add it to Git, or delete it.",
 
 	explains: func(d *facts.Difference) bool { return d.Resource.Role == facts.Untracked },
-	describe: func(g group) result.Finding {
+	describe: func(g group) Finding {
 		severity := result.Medium
 		switch stake := g.first().Stake(); {
 		case stake.Custom:
@@ -33,15 +34,15 @@ var untrackedResource = &Check{
 		if g.writer != nil {
 			made = "with " + g.writer.Name
 		}
-		return result.Finding{
+		return Finding{
 			Severity: severity,
 			Summary:  fmt.Sprintf("%s was made %s in the namespace %s, and no Application has it.", g.subject(), made, g.Key.Namespace),
 			Why:      "Argo CD looks only at objects that are in Git or carry its tracking mark.",
 			Cause:    "Objects made " + made + " beside an Application",
-			Fix: result.Fix{
-				Text:     "Add it to the Application's source if it is needed, or delete it.",
-				Warning:  "It is in no repository, so deleting it cannot be undone.",
-				Snippets: []result.Snippet{g.deleteCommand()},
+			Fix: fix.Fix{
+				Text:    "Add it to the Application's source if it is needed, or delete it.",
+				Warning: "It is in no repository, so deleting it cannot be undone.",
+				Edits:   []fix.Edit{deletion(g.Resource)},
 			},
 		}
 	},

@@ -78,3 +78,14 @@ func quote(message string) string {
 func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
+
+var wordPattern = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+
+// wordsOf splits a field's or a parameter's name, such as global.imageTag or IMAGE_TAG, into lower-case words.
+func wordsOf(name string) []string {
+	words := wordPattern.FindAllString(name, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}

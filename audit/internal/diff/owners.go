@@ -1,9 +1,13 @@
 package diff
 
 import (
-	"strconv"
-	"strings"
+	"bytes"
+	"encoding/json"
+	"sync"
 	"time"
+
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -14,7 +18,8 @@ type Manager struct {
 	Operation   string
 	Subresource string
 	Time        time.Time
-	fields      kube.Content
+	// fields is parsed on first use, as most objects have no difference to ask about.
+	fields func() *fieldpath.Set
 }
 
 // Managers reads an object's managedFields.
@@ -29,10 +34,19 @@ func Managers(live kube.Content) []Manager {
 			Operation:   kube.String(entry, "operation"),
 			Subresource: kube.String(entry, "subresource"),
 			Time:        written,
-			fields:      kube.Map(entry, "fieldsV1"),
+			fields:      sync.OnceValue(func() *fieldpath.Set { return parseFields(kube.Map(entry, "fieldsV1")) }),
 		}
 	}
 	return managers
+}
+
+// parseFields gives the empty set for an entry that is malformed: it then owns nothing, as for the API server.
+func parseFields(fieldsV1 kube.Content) *fieldpath.Set {
+	set := &fieldpath.Set{}
+	if encoded, err := json.Marshal(fieldsV1); err != nil || set.FromJSON(bytes.NewReader(encoded)) != nil {
+		return &fieldpath.Set{}
+	}
+	return set
 }
 
 // Owns reports whether the entry lists the node, something inside it, or an atomic value around it.
@@ -40,12 +54,12 @@ func (m Manager) Owns(path Path) bool {
 	if len(path) == 1 {
 		return m.Subresource == ""
 	}
-	fields := m.fields
+	fields := m.fields()
 	for depth, step := range path[1:] {
-		if depth > 0 && len(fields) == 0 {
+		if depth > 0 && fields.Empty() {
 			return path[depth].AppliedWhole()
 		}
-		if fields = childFields(fields, step); fields == nil {
+		if fields = below(fields, step); fields == nil {
 			return false
 		}
 	}
@@ -54,78 +68,88 @@ func (m Manager) Owns(path Path) bool {
 
 // Lists reports whether the entry lists the field that these names lead to.
 func (m Manager) Lists(names ...string) bool {
-	fields := m.fields
+	fields := m.fields()
 	for _, name := range names {
-		fields = kube.Map(fields, "f:"+name)
+		if fields = below(fields, Step{Name: name}); fields == nil {
+			return false
+		}
 	}
-	return fields != nil
+	return true
 }
 
-func childFields(fields kube.Content, step Step) kube.Content {
-	if !step.IsItem {
-		return kube.Map(fields, "f:"+step.Name)
+// below gives what a set lists under one of its nodes: the empty set for a leaf, and nil where it lacks the node.
+func below(fields *fieldpath.Set, step Step) *fieldpath.Set {
+	element := fieldpath.FieldNameElement(step.Name)
+	if step.IsItem {
+		element = itemElement(firstElement(fields), step)
 	}
-	for selector := range fields {
-		if selects(selector, step) {
-			return kube.Map(fields, selector)
-		}
+	if children, has := fields.Children.Get(element); has {
+		return children
+	}
+	if fields.Members.Has(element) {
+		return &fieldpath.Set{}
 	}
 	return nil
 }
 
-func selects(selector string, item Step) bool {
-	kind, encoded, _ := strings.Cut(selector, ":")
-	if kind == "i" {
-		return encoded == strconv.Itoa(item.LiveIndex)
+func firstElement(fields *fieldpath.Set) fieldpath.PathElement {
+	for element := range fields.Members.All() {
+		return element
 	}
-	wrapped, err := kube.Decode([]byte(`{"value":` + encoded + `}`))
-	if err != nil {
-		return false
+	for element := range fields.Children.All() {
+		return element
 	}
-	if kind == "v" {
-		return Equal(wrapped["value"], item.Value())
+	return fieldpath.PathElement{}
+}
+
+// itemElement names an item in the way that another item of its list is named: by keys, by value or by place.
+func itemElement(like fieldpath.PathElement, item Step) fieldpath.PathElement {
+	switch {
+	case like.Value != nil:
+		return fieldpath.ValueElement(value.NewValueInterface(item.Value()))
+	case like.Key == nil:
+		return fieldpath.IndexElement(item.LiveIndex)
 	}
-	for key, value := range kube.Map(wrapped, "value") {
-		if !Equal(value, item.KeyValue(item.Value(), key)) {
-			return false
-		}
+	var keys []value.Field
+	for _, key := range *like.Key {
+		keys = append(keys, value.Field{Name: key.Name, Value: value.NewValueInterface(item.KeyValue(item.Value(), key.Name))})
 	}
-	return kind == "k"
+	return fieldpath.KeyElement(keys...)
 }
 
 // Extract gives the part of live that the entry owns: for a server-side apply, what was applied and nobody has taken.
 func (m Manager) Extract(live kube.Content, schema *Schema) kube.Content {
-	owned := kube.Map(extract(Step{Live: live, Schema: schema}, m.fields))
+	owned := kube.Map(extract(Step{Live: live, Schema: schema}, m.fields()))
 	if owned == nil {
 		owned = kube.Content{}
 	}
 	// The entry lists a Secret's stringData, which the server has turned into data.
-	for name, value := range kube.Map(live, "data") {
+	for name, stored := range kube.Map(live, "data") {
 		if m.Lists("stringData", name) {
-			kube.Set(owned, value, "data", name)
+			kube.Set(owned, stored, "data", name)
 		}
 	}
 	return owned
 }
 
-func extract(at Step, fields kube.Content) any {
-	if len(fields) == 0 && (at.AppliedWhole() || !isMap(at.Live) || at.Schema == nil) {
+func extract(at Step, fields *fieldpath.Set) any {
+	if isLeaf := at.AppliedWhole() || !isMap(at.Live) || at.Schema == nil; isLeaf && fields.Empty() {
 		return at.Live
 	}
 	if at.IsList() {
 		items := []any{}
 		for index, item := range kube.List(at.Live) {
 			step := Step{IsItem: true, LiveIndex: index, Live: item, Schema: at.Schema.orUnknown().Element}
-			if owned := childFields(fields, step); owned != nil {
+			if owned := below(fields, step); owned != nil {
 				items = append(items, extract(step, owned))
 			}
 		}
 		return items
 	}
 	entries := kube.Content{}
-	for name, value := range kube.Map(at.Live) {
-		if owned := kube.Map(fields, "f:"+name); owned != nil {
-			entries[name] = extract(Step{Name: name, Live: value, Schema: at.Schema.Child(name)}, owned)
+	for name, child := range kube.Map(at.Live) {
+		if owned := below(fields, Step{Name: name}); owned != nil {
+			entries[name] = extract(Step{Name: name, Live: child, Schema: at.Schema.Child(name)}, owned)
 		}
 	}
 	return entries

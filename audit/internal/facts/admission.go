@@ -74,45 +74,38 @@ func selectorOf(declared kube.Content) labels.Selector {
 	return labels.Everything()
 }
 
-// Mutators names the admission webhooks and policies that match the live object. Their CEL conditions are not run.
-func (r *Resource) Mutators() []string {
-	var names []string
-	for _, candidate := range r.matchingMutators() {
-		names = append(names, candidate.name)
+// admissionOf names the webhooks and policies that match an object, and says whether one of them is for a custom
+// resource's API group alone: its operator's.
+func (c *Cluster) admissionOf(object *kube.Object) (names []string, ownDefaulter bool) {
+	group := object.Key.Group
+	custom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
+	for _, candidate := range c.mutators {
+		if !slices.ContainsFunc(candidate.filters, func(filter admissionFilter) bool { return !filter.passes(c, object) }) {
+			names, ownDefaulter = append(names, candidate.name), ownDefaulter || (custom && candidate.isOnlyFor(group))
+		}
 	}
-	return slices.Compact(names)
+	return slices.Compact(names), ownDefaulter
 }
 
-func (r *Resource) matchingMutators() []mutator {
-	return slices.DeleteFunc(slices.Clone(r.App.Cluster.mutators), func(candidate mutator) bool {
-		return r.Live == nil || slices.ContainsFunc(candidate.filters, func(filter admissionFilter) bool { return !filter.passes(r) })
-	})
+func (m mutator) isOnlyFor(group string) bool {
+	return !slices.ContainsFunc(m.filters[0].rules, func(rule any) bool { return !slices.Equal(kube.Strings(rule, "apiGroups"), []string{group}) })
 }
 
-// HasOwnDefaulter reports whether a webhook for this custom resource's API group alone matches: its operator's.
-func (r *Resource) HasOwnDefaulter() bool {
-	custom := strings.Contains(r.Key.Group, ".") && !strings.HasSuffix(r.Key.Group, ".k8s.io")
-	return custom && slices.ContainsFunc(r.matchingMutators(), func(candidate mutator) bool {
-		return !slices.ContainsFunc(candidate.filters[0].rules, func(rule any) bool {
-			return !slices.Equal(kube.Strings(rule, "apiGroups"), []string{r.Key.Group})
-		})
-	})
-}
-
-func (f admissionFilter) passes(r *Resource) bool {
-	cluster, resource := r.App.Cluster, strings.ToLower(r.Key.Kind)+"s"
-	if kind := cluster.Kind(r.Key.GroupKind()); kind != nil {
+func (f admissionFilter) passes(cluster *Cluster, object *kube.Object) bool {
+	key := object.Key
+	resource := strings.ToLower(key.Kind) + "s"
+	if kind := cluster.Kind(key.GroupKind()); kind != nil {
 		resource = kind.Resource
 	}
 	if f.rules != nil && !slices.ContainsFunc(f.rules, func(rule any) bool {
 		resources := kube.Strings(rule, "resources")
-		return glob.Any(kube.Strings(rule, "apiGroups"), r.Key.Group) && (glob.Any(resources, resource) || slices.Contains(resources, "*/*"))
+		return glob.Any(kube.Strings(rule, "apiGroups"), key.Group) && (glob.Any(resources, resource) || slices.Contains(resources, "*/*"))
 	}) {
 		return false
 	}
-	namespace := r.Live
-	if r.Key.Kind != "Namespace" {
-		namespace = cluster.Get(kube.Key{Kind: "Namespace", Name: r.Key.Namespace}, "v1")
+	namespace := object
+	if key.Kind != "Namespace" {
+		namespace = cluster.Get(kube.Key{Kind: "Namespace", Name: key.Namespace}, "v1")
 	}
-	return f.objects.Matches(labels.Set(r.Live.Labels)) && (namespace == nil || f.namespaces.Matches(labels.Set(namespace.Labels)))
+	return f.objects.Matches(labels.Set(object.Labels)) && (namespace == nil || f.namespaces.Matches(labels.Set(namespace.Labels)))
 }

@@ -23,8 +23,8 @@ type Cluster struct {
 	claims map[kube.Key][]*Entry
 	// tracked holds the objects that carry each Application's mark.
 	tracked map[*Entry][]*kube.Object
-	// strays holds the objects that no Application claims or tracks, by the Application that answers for them.
-	strays map[*Entry][]stray
+	// unclaimed holds the objects that no Application claims or tracks, by the Application that answers for them.
+	unclaimed map[*Entry][]unclaimed
 	// Ownerless are objects that Argo CD made for an Application that cannot be told.
 	Ownerless []*kube.Object
 
@@ -35,7 +35,7 @@ type Cluster struct {
 
 func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 	c := &Cluster{
-		Cluster: read, index: index, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, strays: map[*Entry][]stray{},
+		Cluster: read, index: index, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, unclaimed: map[*Entry][]unclaimed{},
 		autoscalers: autoscalersIn(read), mutators: mutatorsIn(read),
 	}
 	var entries []*Entry
@@ -145,6 +145,14 @@ func autoscalersIn(cluster *snapshot.Cluster) map[kube.Key]kube.Key {
 		}
 	}
 	return scalers
+}
+
+func (c *Cluster) autoscalerOf(workload kube.Key) *kube.Key {
+	workload.Group = ""
+	if scaler, scaled := c.autoscalers[workload]; scaled {
+		return &scaler
+	}
+	return nil
 }
 
 // KindsToReadWhole are those that judging needs in full even where no Application renders them.

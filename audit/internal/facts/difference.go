@@ -3,9 +3,6 @@ package facts
 import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
-	"github.com/driftaudit/driftaudit/audit/internal/triage"
-	"github.com/driftaudit/driftaudit/internal/kube"
-	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
 // Difference is one difference with its evidence.
@@ -16,6 +13,7 @@ type Difference struct {
 	Owners []diff.Manager
 	// Writer is the latest of them that is not Argo CD, or nil.
 	Writer *Writer
+	// Covers are the entries of ignore rules that keep it from Argo CD.
 	Covers []argocd.Cover
 	// Visibility is what our model of Argo CD makes of it, ignore rules aside.
 	Visibility argocd.Visibility
@@ -23,16 +21,6 @@ type Difference struct {
 	Shown bool
 	// Noise is why it needs no finding, or nil.
 	Noise *Noise
-}
-
-// Writer is a field manager, sorted.
-type Writer struct {
-	diff.Manager
-	Class triage.Class
-}
-
-func (in *Installation) writer(manager diff.Manager) *Writer {
-	return &Writer{Manager: manager, Class: in.Tables.ClassOf(manager.Name)}
 }
 
 // WriterName is "" where no writer is known.
@@ -43,57 +31,41 @@ func (d *Difference) WriterName() string {
 	return d.Writer.Name
 }
 
-func (r *Resource) add(difference diff.Difference) {
-	d := &Difference{Difference: difference, Resource: r}
-	if d.Kind == diff.Changed && !mask.Comparable(kube.String(d.Git()), kube.String(d.Live())) {
-		r.addGap("its secret values were masked with another key, so only their names were compared; give that key with --mask-key")
-		return
+// Ignored reports whether an ignore rule covers it.
+func (d *Difference) Ignored() bool { return len(d.Covers) > 0 }
+
+// examine gives a difference its evidence. Each step reads only what the earlier ones found.
+func (r *Resource) examine(found diff.Difference) Difference {
+	d := Difference{Difference: found, Resource: r}
+	if found.IsWhole() {
+		d.Writer, d.Visibility = r.maker(), r.visibilityOfWhole()
+	} else {
+		d.Owners, d.Writer = r.ownersOf(found)
 	}
-	switch {
-	case d.IsWhole():
-		d.examineWhole()
-	case r.View != nil:
-		d.findOwners()
-		d.Covers = r.View.Covers(difference)
-		if r.Role == Compared {
-			d.Visibility = r.View.Sees(difference)
+	if r.View != nil {
+		if d.Covers = r.View.Covers(found); r.Role == Compared {
+			d.Visibility = r.View.Sees(found)
 		}
-		d.assume()
-	default:
-		d.findOwners()
+		if !d.Ignored() {
+			d.Covers, d.Visibility = d.assumedCovers(), d.assumedVisibility()
+		}
 	}
-	d.Noise = d.noise()
-	d.Shown = d.Noise == nil && d.Visibility == argocd.Seen && len(d.Covers) == 0
-	r.Differences = append(r.Differences, d)
+	d.Noise, d.Nature = d.noise()
+	d.Shown = d.Noise == nil && d.Visibility == argocd.Seen && !d.Ignored()
+	return d
 }
 
-func (d *Difference) examineWhole() {
-	r := d.Resource
+// maker is the creator of an object that Argo CD has never applied.
+func (r *Resource) maker() *Writer {
+	if r.AppliedByArgoCD() {
+		return nil
+	}
+	return r.Creator
+}
+
+func (r *Resource) visibilityOfWhole() argocd.Visibility {
 	if r.Role == Compared || (r.Role == Extraneous && !r.App.Settings.Tracking.MarkOf(r.Live).NamesAnother) {
-		d.Visibility = argocd.Seen
+		return argocd.Seen
 	}
-	if d.Writer = r.Creator(); d.Writer != nil && r.AppliedByArgoCD() {
-		d.Writer = nil
-	}
-}
-
-func (d *Difference) findOwners() {
-	if d.Nature == diff.Default {
-		return
-	}
-	var latest *diff.Manager
-	for i, manager := range d.Resource.Managers {
-		if !manager.Owns(d.Path) {
-			continue
-		}
-		d.Owners = append(d.Owners, manager)
-		// An entry for the scale subresource has no time, and is the more telling.
-		later := latest == nil || manager.Time.IsZero() || (!latest.Time.IsZero() && manager.Time.After(latest.Time))
-		if !argocd.IsManager(manager.Name) && later {
-			latest = &d.Resource.Managers[i]
-		}
-	}
-	if latest != nil {
-		d.Writer = d.Resource.App.writer(*latest)
-	}
+	return argocd.Unseen
 }

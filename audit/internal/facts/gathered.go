@@ -23,15 +23,15 @@ type Gathered struct {
 	// Unrendered says why it can be compared only with what Argo CD last applied.
 	Unrendered string  `json:"unrendered,omitempty"`
 	Render     *Render `json:"render,omitempty"`
-	// Again is a second render of the same revisions, with the clock shifted.
-	Again   *Render  `json:"again,omitempty"`
-	History *History `json:"history,omitempty"`
+	// SecondRender is of the same revisions, with the clock shifted.
+	SecondRender *Render  `json:"again,omitempty"`
+	History      *History `json:"history,omitempty"`
 	// Heads are what the sources' targetRevisions resolve to now.
 	Heads []result.Commit `json:"heads,omitempty"`
 	// ChangedMeanwhile says that it was synced to another revision, or deleted, while the cluster was read.
 	ChangedMeanwhile bool `json:"changedMeanwhile,omitempty"`
-	// Unsettled says that Argo CD's verdict changed while the cluster was read, so it may not describe what was read.
-	Unsettled bool `json:"unsettled,omitempty"`
+	// StatusChanged says that Argo CD's verdict changed while the cluster was read, so it may not describe what was read.
+	StatusChanged bool `json:"unsettled,omitempty"`
 	// Proposed is the render of a what-if Application whose sources differ.
 	Proposed *Render `json:"proposed,omitempty"`
 	// ProposalProblem says why there is none.
@@ -63,6 +63,8 @@ type RenderedSource struct {
 
 // History holds earlier renders, newest first, cut down to the objects that were asked for.
 type History struct {
+	// Objects are those that were asked for, without their namespaces. Inputs that lack it have all that judging asks about.
+	Objects []kube.Key `json:"objects,omitempty"`
 	// Commits are those that changed what the Application renders from.
 	Commits []Version `json:"commits,omitempty"`
 	// Deployed follows status.history.
@@ -78,18 +80,22 @@ type Version struct {
 	Manifests  []argocd.Manifest `json:"manifests"`
 }
 
-// Wants is what a first comparison asked for and did not have.
-type Wants struct {
-	// History holds the objects whose earlier renders would tell something.
-	History map[kube.Key]bool
-	Again   bool
-	Heads   bool
-	// OlderCommits says that the history which was gathered ends too soon.
-	OlderCommits bool
+// Holds reports whether the object was asked for, so that its absence from a render means that Git lacked it.
+func (h *History) Holds(key kube.Key) bool {
+	key.Namespace = ""
+	_, found := slices.BinarySearchFunc(h.Objects, key, kube.Key.Compare)
+	return found || len(h.Objects) == 0
 }
 
-// Any reports whether anything is wanted.
-func (w Wants) Any() bool { return len(w.History) > 0 || w.Again || w.Heads }
+// NewHistory starts the history of some objects. A manifest need not have its namespace yet, so that is left out.
+func NewHistory(objects []kube.Key) *History {
+	names := slices.Clone(objects)
+	for i := range names {
+		names[i].Namespace = ""
+	}
+	slices.SortFunc(names, kube.Key.Compare)
+	return &History{Objects: slices.Compact(names)}
+}
 
 // UsesHelm reports whether a source is a chart.
 func (r *Render) UsesHelm() bool { return r.renderedBy("Helm") }

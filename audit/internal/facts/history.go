@@ -4,194 +4,115 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// history is History with its objects made ready for comparison.
-type history struct {
-	commits, deployed []version
-	attempted         *version
+// past is one object in the earlier renders, newest first. It is empty where none was fetched.
+type past struct {
+	commits, deployed []revision
+	attempted         *revision
 }
 
-type version struct {
-	*Version
-	objects map[kube.Key]kube.Content
+// revision is one object in one earlier render. Its object is nil where that render lacks it.
+type revision struct {
+	commit     *result.Commit
+	deployedAt time.Time
+	object     kube.Content
 }
 
-// past gives the Application's earlier renders. Where they were not gathered it notes that they are wanted.
-func (r *Resource) past() *history {
-	a := r.App
-	if a.History == nil {
-		if a.Wants.History == nil {
-			a.Wants.History = map[kube.Key]bool{}
-		}
-		if a.Render != nil {
-			a.Wants.History[r.Key] = true
-		}
-		return &history{}
+// ever says whether some earlier render passes the test.
+func (p past) ever(test func(kube.Content) bool) Answer {
+	if !p.known() {
+		return Unknown
 	}
-	if a.history == nil {
-		stored := a.History
-		a.history = &history{commits: a.prepareAll(stored.Commits), deployed: a.prepareAll(stored.Deployed)}
-		if stored.Attempted != nil {
-			a.history.attempted = &version{stored.Attempted, a.prepare(stored.Attempted.Manifests)}
-		}
-	}
-	return a.history
+	passes := func(earlier revision) bool { return test(earlier.object) }
+	return answer(slices.ContainsFunc(p.deployed, passes) || slices.ContainsFunc(p.commits, passes))
 }
 
-func (a *Application) prepareAll(stored []Version) []version {
-	versions := make([]version, len(stored))
-	for i := range stored {
-		versions[i] = version{&stored[i], a.prepare(stored[i].Manifests)}
-	}
-	return versions
+func (p past) known() bool { return len(p.commits)+len(p.deployed) > 0 }
+
+func (p past) hasObject() Answer {
+	return p.ever(func(object kube.Content) bool { return object != nil })
 }
 
-func (a *Application) prepare(manifests []argocd.Manifest) map[kube.Key]kube.Content {
-	objects := map[kube.Key]kube.Content{}
-	for _, target := range a.Settings.Targets(a.Application, manifests, ScopeIn(a.Cluster.Cluster, a.Render)) {
-		objects[target.Key] = target.Content
+// neverDeployed says whether all the syncs in status.history lacked the object.
+func (r *Resource) neverDeployed() Answer {
+	if len(r.past.deployed) == 0 {
+		return Unknown
 	}
-	return objects
+	return answer(past{deployed: r.past.deployed}.hasObject() == No)
 }
 
-// WasInGit reports whether an earlier render has the object.
-func (r *Resource) WasInGit() bool {
-	past := r.past()
-	return slices.ContainsFunc(slices.Concat(past.commits, past.deployed), func(v version) bool { return v.objects[r.Key] != nil })
+// SameAsAttempted says whether the latest sync tried to apply the object as Git has it now.
+func (r *Resource) SameAsAttempted() Answer {
+	switch {
+	case r.App.SyncedThisRevision() || r.Target == nil:
+		return Yes
+	case r.past.attempted == nil:
+		return Unknown
+	}
+	return answer(diff.Equal(r.past.attempted.object, r.Target.Content))
 }
 
-// SameAsAttempted reports whether the latest sync tried to apply the object as Git has it now.
-func (r *Resource) SameAsAttempted() bool {
-	if r.App.SyncedThisRevision() || r.Target == nil {
-		return true
-	}
-	attempted := r.past().attempted
-	return attempted == nil || diff.Equal(attempted.objects[r.Key], r.Target.Content)
-}
-
-// Unstable reports whether a second render of the same revision gives another value here.
-func (d *Difference) Unstable() bool {
-	a := d.Resource.App
-	if a.Render == nil || d.Resource.Role > Extraneous || !a.Render.canVary() {
-		return false
-	}
-	if a.Again == nil {
-		a.Wants.Again = true
-		return false
-	}
-	if a.secondRender == nil {
-		a.secondRender = a.prepare(a.Again.Manifests)
-	}
-	again := a.secondRender[d.Resource.Key]
-	if d.Resource.Target == nil {
-		return d.Resource.Verdict.InGit() && slices.ContainsFunc(a.Resources, func(other *Resource) bool {
-			return other.Target != nil && other.Key.Kind == d.Resource.Key.Kind && a.secondRender[other.Key] == nil
-		})
-	}
-	return again == nil || !d.GitAgreesWith(again)
-}
-
-// LiveWasInGit reports whether the live value is one that Git had at an earlier revision.
-func (d *Difference) LiveWasInGit() bool {
-	past, key := d.Resource.past(), d.Resource.Key
-	return slices.ContainsFunc(slices.Concat(past.deployed, past.commits), func(v version) bool {
-		object := v.objects[key]
-		return (object != nil || d.IsWhole()) && d.LiveAgreesWith(object) && !d.GitAgreesWith(object)
+// LiveWasInGit says whether the live value is one that Git had at an earlier revision.
+func (d *Difference) LiveWasInGit() Answer {
+	return d.Resource.past.ever(func(object kube.Content) bool {
+		return d.comparableWith(object) && d.LiveAgreesWith(object) && !d.GitAgreesWith(object)
 	})
 }
 
+// comparableWith is false for a field of an object that a render lacks altogether.
+func (d *Difference) comparableWith(object kube.Content) bool { return object != nil || d.IsWhole() }
+
 // Commit gives the commit that gave Git its present value here, or nil where history does not reach it.
 func (d *Difference) Commit() *result.Commit {
-	commits := d.Resource.past().commits
-	for i, earlier := range commits {
-		if !d.GitAgreesWith(earlier.objects[d.Resource.Key]) {
-			if i == 0 {
-				return nil
-			}
-			return commits[i-1].Commit
-		}
+	commits := d.Resource.past.commits
+	if other := slices.IndexFunc(commits, func(earlier revision) bool { return !d.GitAgreesWith(earlier.object) }); other > 0 {
+		return commits[other-1].commit
 	}
 	return nil
 }
 
-// Arrived reports whether Argo CD has applied Git's present value, so that the cluster is what changed since.
-func (d *Difference) Arrived() bool {
-	r, a := d.Resource, d.Resource.App
-	if a.Render == nil && !d.IsWhole() {
-		return true
-	}
-	if applied := r.lastApplied(); applied != nil {
-		return d.GitAgreesWith(applied)
-	}
-	// An operation that ends in Error keeps the results of the one before it.
-	if attempt := a.Status.Operation; attempt.ResultFor(r.Key).Status == "Synced" && attempt.Phase != "Error" && a.SyncedThisRevision() {
-		return true
-	}
-	if deployed := r.past().deployed; len(deployed) > 0 {
-		object := deployed[0].objects[r.Key]
-		return (object != nil || d.IsWhole()) && d.GitAgreesWith(object)
-	}
-	return !d.IsWhole() && !d.OwnedByArgoCD() && r.AppliedByArgoCD()
+// preparedHistory is a History with its objects made ready for comparison.
+type preparedHistory struct {
+	stored            *History
+	commits, deployed []map[kube.Key]kube.Content
+	attempted         map[kube.Key]kube.Content
 }
 
-// LiveIsAsApplied reports whether the live value is the one that Argo CD applied.
-func (d *Difference) LiveIsAsApplied() bool {
-	if d.IsWhole() {
-		return d.Resource.Verdict.InGit() == (d.Live() != nil)
+func (e *examiner) prepareHistory() preparedHistory {
+	stored := e.entry.History
+	if stored == nil {
+		return preparedHistory{}
 	}
-	if applied := d.Resource.lastApplied(); applied != nil {
-		return d.LiveAgreesWith(applied)
+	prepared := preparedHistory{stored: stored}
+	for _, version := range stored.Commits {
+		prepared.commits = append(prepared.commits, contentsByKey(e.targetsOf(version.Manifests)))
 	}
-	return d.Writer == nil && (d.Kind == diff.OnlyGit || d.OwnedByArgoCD() || len(d.Resource.Managers) == 0)
+	for _, version := range stored.Deployed {
+		prepared.deployed = append(prepared.deployed, contentsByKey(e.targetsOf(version.Manifests)))
+	}
+	if stored.Attempted != nil {
+		prepared.attempted = contentsByKey(e.targetsOf(stored.Attempted.Manifests))
+	}
+	return prepared
 }
 
-// Origin says on which side a hidden difference arose.
-type Origin int
-
-// The origins.
-const (
-	UnknownOrigin Origin = iota
-	InGit
-	InCluster
-)
-
-// HiddenOrigin tells where a difference under an ignore rule arose. Last-applied alone cannot: a sync that respects
-// the rule copies live values into it.
-func (d *Difference) HiddenOrigin() Origin {
-	r := d.Resource
-	applied := r.lastApplied()
-	if r.App.Render == nil || (applied != nil && d.GitAgreesWith(applied)) || (d.Autoscaled() && d.ByController()) {
-		return InCluster
+func (h preparedHistory) of(key kube.Key) past {
+	var p past
+	if h.stored == nil || !h.stored.Holds(key) {
+		return p
 	}
-	past, commit := r.past(), d.Commit()
-	if commit == nil && !d.Autoscaled() && (d.OwnedByArgoCD() || d.LiveWasInGit()) {
-		r.App.Wants.OlderCommits = true
+	for i, version := range h.stored.Commits {
+		p.commits = append(p.commits, revision{commit: version.Commit, object: h.commits[i][key]})
 	}
-	editedAfterCommit := d.ByPerson() && d.Path.Parent().UpTo(diff.Step.AppliedWhole) == nil &&
-		(commit == nil || d.Writer.Time.IsZero() || d.Writer.Time.After(commit.Time))
-	switch {
-	case d.LiveWasInGit() && !editedAfterCommit:
-		return InGit
-	case d.ByPerson():
-		return InCluster
-	case d.Git() != nil && d.gitChangedSince(r.Created(), commit) && (applied != nil || !d.Arrived() || r.App.RespectsIgnoreRules()):
-		return InGit
-	case d.OwnedByArgoCD() && d.Kind == diff.Changed && len(r.Mutators()) == 0 && !r.App.RespectsIgnoreRules():
-		return InGit
-	case d.Writer != nil || len(past.commits)+len(past.deployed) > 0:
-		return InCluster
+	for i, version := range h.stored.Deployed {
+		p.deployed = append(p.deployed, revision{deployedAt: version.DeployedAt, object: h.deployed[i][key]})
 	}
-	return UnknownOrigin
-}
-
-func (d *Difference) gitChangedSince(created time.Time, commit *result.Commit) bool {
-	return (commit != nil && commit.Time.After(created)) || slices.ContainsFunc(d.Resource.past().deployed, func(v version) bool {
-		object := v.objects[d.Resource.Key]
-		return object != nil && !v.DeployedAt.Before(created) && !d.GitAgreesWith(object)
-	})
+	if h.stored.Attempted != nil {
+		p.attempted = &revision{object: h.attempted[key]}
+	}
+	return p
 }

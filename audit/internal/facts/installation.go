@@ -1,5 +1,6 @@
 // Package facts lays out the evidence for the checks: for each difference its values, its writer, the ignore rules
 // that cover it, whether Argo CD sees it, and what Git's history says. It does no I/O and reads no clock.
+// PlanFor says what else to fetch; a question whose evidence was not fetched has the answer Unknown.
 package facts
 
 import (

@@ -29,6 +29,8 @@ var (
 	idleHook        = &Noise{"idle-hook", "A hook that is not meant to be there now: deleted after it ran, or run only on another occasion."}
 	aggregatedRules = &Noise{"aggregated-rules", "Rules that Kubernetes gathers into an aggregated role."}
 	steadiedRender  = &Noise{"ignored-unstable-render", "A value that changes with each render, under an ignore rule that is there for it."}
+	// indistinguishable is counted as unknownDefault, and is also a gap.
+	indistinguishable = new(*unknownDefault)
 )
 
 var bookkeepingAnnotations = []string{
@@ -43,91 +45,110 @@ var bookkeepingAnnotations = []string{
 	"metallb.*/ip-allocated-from-pool", "cni.projectcalico.org/*", "k8s.v1.cni.cncf.io/network-status",
 }
 
-func (d *Difference) noise() *Noise {
+// noise says why the difference needs no finding, or gives nil. A value that only looked like a default comes back as
+// a real change.
+func (d *Difference) noise() (*Noise, diff.Nature) {
 	switch {
 	case d.IsWhole():
-		return d.objectNoise()
+		return d.objectNoise(), d.Nature
 	case d.Path.Under("status"):
-		return status
-	case d.Nature != diff.RealChange:
-		return d.natureNoise()
-	case d.Resource.View != nil && d.Resource.View.IgnoresAggregatedRules(d.Path) && d.Kind != diff.OnlyLive:
+		return status, d.Nature
+	case d.Nature == diff.RealChange:
+		return d.realChangeNoise(), d.Nature
+	case d.Nature == diff.Allocated && d.ByPerson(), d.Nature == diff.FormerDefault && !d.wasDefault():
+		return nil, diff.RealChange
+	}
+	return noiseOfNature[d.Nature], d.Nature
+}
+
+var noiseOfNature = map[diff.Nature]*Noise{
+	diff.Default: serverDefault, diff.FormerDefault: serverDefault, diff.Allocated: allocated,
+	diff.Empty: emptyValue, diff.Spelling: otherSpelling, diff.Order: otherOrder,
+}
+
+func (d *Difference) realChangeNoise() *Noise {
+	view := d.Resource.View
+	switch {
+	case view != nil && view.IgnoresAggregatedRules(d.Path) && d.Kind != diff.OnlyLive:
 		return aggregatedRules
 	case d.isTrackingMark():
 		return bookkeeping
 	case d.Kind == diff.OnlyLive:
 		return d.liveOnlyNoise()
-	case (len(d.Covers) > 0 || d.Resource.Role == Hook) && d.Writer == nil && d.Unstable():
+	case d.hiddenWithNoWriter() && d.Unstable() == Yes:
 		return steadiedRender
 	}
 	return nil
 }
 
-func (d *Difference) natureNoise() *Noise {
-	r := d.Resource
-	switch d.Nature {
-	case diff.Allocated:
-		if !d.ByPerson() {
-			return allocated
-		}
-	case diff.FormerDefault:
-		if d.Writer == nil && kube.Get(r.Content, "metadata", "generation") != int64(1) && !d.mayBeRewritten() {
-			return serverDefault
-		}
-	case diff.Empty:
-		return emptyValue
-	case diff.Spelling:
-		return otherSpelling
-	case diff.Order:
-		return otherOrder
-	case diff.Default, diff.RealChange:
-		return serverDefault
-	}
-	d.Nature = diff.RealChange
-	return nil
+func (d *Difference) hiddenWithNoWriter() bool {
+	hidden := d.Ignored() || d.Resource.Role == Hook
+	return hidden && d.Writer == nil && d.Kind != diff.OnlyLive
 }
 
-// mayBeRewritten is true where admission or an unrecorded writer could have changed a default, and no earlier image
-// accounts for it.
-func (d *Difference) mayBeRewritten() bool {
+// wasDefault tells a pull policy that an earlier image caused from one that somebody set.
+func (d *Difference) wasDefault() bool {
 	r := d.Resource
-	if len(r.Managers) > 0 && len(r.Mutators()) == 0 {
+	if d.Writer != nil || r.NeverChanged() {
 		return false
 	}
-	container, past := diff.Difference{Path: d.Path.Parent()}, r.past()
-	return len(past.commits) > 0 && !slices.ContainsFunc(slices.Concat(past.commits, past.deployed), func(v version) bool {
-		return kube.String(container.ValueIn(v.objects[r.Key]), "image") != kube.String(container.Live(), "image")
-	})
+	if !r.mayBeRewrittenUnrecorded() {
+		return true
+	}
+	container := diff.Difference{Path: d.Path.Parent()}
+	return r.past.ever(func(object kube.Content) bool {
+		return kube.String(container.ValueIn(object), "image") != kube.String(container.Live(), "image")
+	}) != No
+}
+
+// mayBeRewrittenUnrecorded is true where admission, or a writer that the dump does not name, could have changed a value.
+func (r *Resource) mayBeRewrittenUnrecorded() bool {
+	return len(r.Managers) == 0 || len(r.Mutators) > 0
 }
 
 // isTrackingMark covers Argo CD's marks where it overlooks them itself: on a hook, or after a change of method.
 func (d *Difference) isTrackingMark() bool {
-	label := d.Resource.App.Settings.Tracking.LabelKey
-	ownLabel := d.Path.Under("metadata", "labels", label) &&
-		(d.Kind != diff.OnlyLive || d.Live() == d.Resource.App.Settings.InstanceName(d.Resource.App.Application))
-	return d.Visibility != argocd.Seen && d.Resource.Role != ManagedNamespace &&
-		(ownLabel || d.Path.Under("metadata", "annotations", argocd.TrackingAnnotation) || d.Path.Under("metadata", "annotations", argocd.InstallationAnnotation))
+	app := d.Resource.App
+	switch {
+	case d.Visibility == argocd.Seen || d.Resource.Role == ManagedNamespace:
+		return false
+	case d.Path.Under("metadata", "labels", app.Settings.Tracking.LabelKey):
+		return d.Kind != diff.OnlyLive || d.Live() == app.Settings.InstanceName(app.Application)
+	}
+	return d.Path.Under("metadata", "annotations", argocd.TrackingAnnotation) || d.Path.Under("metadata", "annotations", argocd.InstallationAnnotation)
 }
 
 func (d *Difference) liveOnlyNoise() *Noise {
-	r, name := d.Resource, d.Path.Last().Name
+	r := d.Resource
+	admitted := len(r.Mutators) > 0 && r.Schema != nil
+	undescribed := r.Schema == nil || d.inUndeclaredField()
 	switch {
-	case name == "kubectl.kubernetes.io/restartedAt" || d.Path.Under("spec", "restartAt"):
+	case d.Path.Last().Name == "kubectl.kubernetes.io/restartedAt" || d.Path.Under("spec", "restartAt"):
 		return restart
-	case d.Path.Under("metadata", "finalizers") || d.Path.Under("metadata", "ownerReferences"),
-		d.Path.Under("metadata", "annotations") && glob.Any(bookkeepingAnnotations, name),
-		d.Path.Under("metadata", "labels", "app.kubernetes.io/managed-by") && d.Live() == "Helm",
-		d.Path.Under("operation") && r.Key.Kind == "Application":
+	case d.isBookkeeping():
 		return bookkeeping
-	case d.Writer != nil || d.IsMetadata() || d.Visibility == argocd.Seen || len(r.Mutators()) > 0 && r.schema != nil:
+	case d.Writer != nil || admitted:
 		return nil
-	case r.schema == nil && len(r.Managers) == 0:
-		r.addGap("with neither its CRD nor managedFields in the snapshot, a default cannot be told from an edit")
-		return unknownDefault
-	case (r.schema == nil || d.inUndeclaredField()) && !d.LiveWasInGit():
+	case d.IsMetadata() || d.Visibility == argocd.Seen:
+		return nil
+	case r.Schema == nil && len(r.Managers) == 0:
+		return indistinguishable
+	case undescribed && d.LiveWasInGit() != Yes:
 		return unknownDefault
 	}
 	return nil
+}
+
+func (d *Difference) isBookkeeping() bool {
+	switch {
+	case d.Path.Under("metadata", "annotations"):
+		return glob.Any(bookkeepingAnnotations, d.Path.Last().Name)
+	case d.Path.Under("metadata", "labels", "app.kubernetes.io/managed-by"):
+		return d.Live() == "Helm"
+	case d.Path.Under("operation"):
+		return d.Resource.Key.Kind == "Application"
+	}
+	return d.Path.Under("metadata", "finalizers") || d.Path.Under("metadata", "ownerReferences")
 }
 
 func (d *Difference) inUndeclaredField() bool {
@@ -140,16 +161,21 @@ func (d *Difference) inUndeclaredField() bool {
 }
 
 func (d *Difference) objectNoise() *Noise {
-	r := d.Resource
-	if r.Role == Hook {
-		hook := argocd.HookOf(r.Target.Content)
-		runs := slices.Contains([]string{"Job", "Pod", "Workflow"}, r.Key.Kind)
-		if runs || hook.Deleted || !hook.RunsInEverySync() || len(r.App.Status.History) == 0 {
-			return idleHook
-		}
-	}
-	if r.Role == Extraneous && (d.Visibility == argocd.Unseen || r.IgnoredAsExtraneous() && r.IsCopy()) {
+	switch r := d.Resource; {
+	case r.Role == Hook && !r.isLastingHook():
+		return idleHook
+	case r.Role != Extraneous:
+		return nil
+	case d.Visibility == argocd.Unseen, r.IgnoredAsExtraneous() && r.IsCopy():
 		return disregardedCopy
 	}
 	return nil
+}
+
+// isLastingHook reports whether the hook should be in the cluster between syncs.
+func (r *Resource) isLastingHook() bool {
+	hook := argocd.HookOf(r.Target.Content)
+	runsToAnEnd := slices.Contains([]string{"Job", "Pod", "Workflow"}, r.Key.Kind)
+	hasRun := hook.RunsInEverySync() && len(r.App.Status.History) > 0
+	return hasRun && !runsToAnEnd && !hook.Deleted
 }

@@ -24,10 +24,10 @@ func (d *Difference) Autoscaled() bool {
 		return false
 	}
 	if d.Writer != nil {
-		return d.Writer.Class.IsController() && (d.Writer.Subresource == "scale" || d.Resource.App.Tables.IsJobOf(d.Writer.Name, "spec.replicas"))
+		return d.Writer.Class.IsController() && (d.Writer.Subresource == "scale" || d.Resource.App.tables.IsJobOf(d.Writer.Name, "spec.replicas"))
 	}
-	scaler, scaled := d.Resource.Autoscaler()
-	return scaled && (d.Live() != int64(0) || scaler.Kind == "ScaledObject")
+	scaler := d.Resource.Autoscaler
+	return scaler != nil && (d.Live() != int64(0) || scaler.Kind == "ScaledObject")
 }
 
 // ByController reports whether a controller wrote the value.
@@ -48,7 +48,7 @@ func (d *Difference) KnownJob() bool {
 	case d.Autoscaled():
 		return true
 	case d.Writer != nil:
-		return r.App.Tables.IsJobOf(d.Writer.Name, d.Path.String())
+		return r.App.tables.IsJobOf(d.Writer.Name, d.Path.String())
 	case len(r.Managers) > 0:
 		return false
 	}
@@ -60,7 +60,7 @@ func (d *Difference) KnownJob() bool {
 // Stake says what the change touches.
 func (d *Difference) Stake() triage.Stake {
 	r := d.Resource
-	return r.App.Tables.StakeAt(r.Key, r.Content, d.Path.String(), d.Live())
+	return r.App.tables.StakeAt(r.Key, r.Content, d.Path.String(), d.Live())
 }
 
 // IsMetadata reports whether the node is a label or an annotation, of the object or of a template in it.
@@ -80,7 +80,7 @@ func (d *Difference) Severity() result.Severity {
 		return stake.Severity
 	case d.ByController() && d.Kind == diff.OnlyLive && diff.IsZero(d.Live()):
 		return result.Info
-	case d.IsMetadata() || d.ByController() || (d.Writer == nil && d.Resource.HasOwnDefaulter()):
+	case d.IsMetadata() || d.ByController() || (d.Writer == nil && d.Resource.hasOwnDefaulter):
 		return result.Low
 	}
 	return result.Medium

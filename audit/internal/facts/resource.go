@@ -25,13 +25,11 @@ const (
 	Extraneous
 	// Abandoned is not in Git. The Application made it, and Argo CD does not count it as its own.
 	Abandoned
-	// PerhapsAbandoned is Abandoned if the Application's history has it.
-	PerhapsAbandoned
 	// Untracked was made by hand in the Application's namespace.
 	Untracked
 )
 
-// Resource is one object of an Application, in Git, in the cluster or in both.
+// Resource is the evidence on one object of an Application, in Git, in the cluster or in both.
 type Resource struct {
 	App  *Application
 	Key  kube.Key
@@ -41,26 +39,40 @@ type Resource struct {
 	// Live and its Content are nil where the cluster lacks it.
 	Live    *kube.Object
 	Content kube.Content
-	// View is nil unless both sides have it.
-	View     *argocd.View
-	Managers []diff.Manager
+	// View is nil unless both sides have it. Schema is also nil where the kind's definition could not be read.
+	View   *argocd.View
+	Schema *diff.Schema
 	// Verdict is the zero value where Argo CD's status does not list it.
 	Verdict     argocd.ResourceStatus
 	Differences []*Difference
 	// Incomplete says that a gap covers part of it.
 	Incomplete bool
 
-	schema *diff.Schema
+	Created  time.Time
+	Managers []diff.Manager
+	// Creator is the manager that made it, or nil where that is Argo CD or unknown.
+	Creator *Writer
+	// TrackedBy is the ID of the Application whose mark it carries, or empty.
+	TrackedBy string
+	// OtherClaimants names the other Applications, or the other Argo CD, that claim it.
+	OtherClaimants []string
+	// Autoscaler is what scales this workload, or nil.
+	Autoscaler *kube.Key
+	// Mutators names the admission webhooks and policies that match it. Their CEL conditions are not run.
+	Mutators []string
+	// KindNotServed says that the cluster has no such kind, and the Application does not bring its CRD.
+	KindNotServed bool
+
+	// hasOwnDefaulter says that one of the Mutators is the webhook of the kind's own operator.
+	hasOwnDefaulter bool
+	// applied is last-applied, where that records what Argo CD applied.
+	applied kube.Content
+	past    past
+	second  secondRender
 }
 
-func (a *Application) newResource(key kube.Key, role Role, target *argocd.Target, live *kube.Object) *Resource {
-	r := &Resource{App: a, Key: key, Role: role, Target: target, Live: live, Content: live.Content(), Verdict: a.verdicts[key]}
-	r.Managers = diff.Managers(r.Content)
-	return r
-}
-
-// Says is Argo CD's verdict on the resource, or "" where it has none.
-func (r *Resource) Says() string {
+// SyncStatus is Argo CD's verdict on the resource, or "" where it has none.
+func (r *Resource) SyncStatus() string {
 	status := r.App.Status
 	if status.Sync.Status == argocd.Unknown || (status.Sync.Status == argocd.Synced && len(status.Resources) == 0) {
 		return status.Sync.Status
@@ -70,89 +82,25 @@ func (r *Resource) Says() string {
 
 // RenderedDifferently reports whether Argo CD, at the same revision, disagrees on whether Git has this object.
 func (r *Resource) RenderedDifferently() bool {
-	a := r.App
-	if a.Render == nil || !a.HasFreshVerdict() || len(a.Status.Resources) == 0 {
+	app := r.App
+	if !app.Rendered || !app.HasFreshVerdict() || len(app.Status.Resources) == 0 {
 		return false
 	}
-	return (r.Role == Compared && !r.Verdict.InGit()) || (r.Role == Extraneous && r.Verdict.InGit())
+	if r.Verdict.InGit() {
+		return r.Role == Extraneous
+	}
+	return r.Role == Compared
 }
 
-// Shown reports whether, by our model, Argo CD shows the resource as OutOfSync.
+// Shown reports whether, by our model alone, Argo CD shows the resource as OutOfSync.
 func (r *Resource) Shown() bool {
 	return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
-}
-
-// Created is the live object's creation time.
-func (r *Resource) Created() time.Time {
-	created, _ := time.Parse(time.RFC3339, kube.String(r.Content, "metadata", "creationTimestamp"))
-	return created
 }
 
 // AppliedByArgoCD reports whether Argo CD is among the live object's field managers.
 func (r *Resource) AppliedByArgoCD() bool {
 	return slices.ContainsFunc(r.Managers, func(m diff.Manager) bool { return argocd.IsManager(m.Name) })
 }
-
-// Creator is the manager with the oldest entry, unless that is Argo CD. An entry's time moves with each write, so a
-// manager that owns the spec or the data comes before one that only added a label.
-func (r *Resource) Creator() *Writer {
-	writers := slices.DeleteFunc(slices.Clone(r.Managers), func(m diff.Manager) bool { return m.Subresource != "" })
-	if len(writers) == 0 {
-		return nil
-	}
-	weight := func(m diff.Manager) int {
-		if m.Time.Sub(r.Created()).Abs() <= time.Second {
-			return 0
-		}
-		if m.Lists("spec") || m.Lists("data") || m.Lists("rules") || m.Lists("roleRef") {
-			return 1
-		}
-		return 2
-	}
-	slices.SortStableFunc(writers, func(a, b diff.Manager) int {
-		if difference := weight(a) - weight(b); difference != 0 {
-			return difference
-		}
-		return a.Time.Compare(b.Time)
-	})
-	if argocd.IsManager(writers[0].Name) {
-		return nil
-	}
-	return r.App.writer(writers[0])
-}
-
-// Rivals names the other Applications, or the other Argo CD, that claim the object.
-func (r *Resource) Rivals() []string {
-	var rivals []string
-	for _, claimant := range r.App.Cluster.claims[r.Key] {
-		if claimant != r.App.Entry {
-			rivals = append(rivals, claimant.ID())
-		}
-	}
-	if r.Live != nil {
-		if other := r.App.Settings.Tracking.OtherInstallation(r.Live); other != "" {
-			rivals = append(rivals, "the Argo CD installation "+other)
-		}
-	}
-	return rivals
-}
-
-// Holder is the ID of the Application whose mark the live object carries, or "".
-func (r *Resource) Holder() string {
-	if r.Live == nil {
-		return ""
-	}
-	return r.App.Owner(r.App.Settings.Tracking.MarkOf(r.Live).Instance)
-}
-
-// Autoscaler gives what scales this workload, if anything does.
-func (r *Resource) Autoscaler() (kube.Key, bool) {
-	scaler, scaled := r.App.Cluster.autoscalers[kube.Key{Kind: r.Key.Kind, Namespace: r.Key.Namespace, Name: r.Key.Name}]
-	return scaler, scaled
-}
-
-// Schema describes the live object's kind and version. It is nil where the definition could not be read.
-func (r *Resource) Schema() *diff.Schema { return r.schema }
 
 // IsWorkload reports whether the object runs containers.
 func (r *Resource) IsWorkload() bool {
@@ -164,10 +112,38 @@ func (r *Resource) IsWorkload() bool {
 		kube.Get(spec, "template", "spec", "containers") != nil || kube.Get(spec, "jobTemplate") != nil
 }
 
-// lastApplied is the annotation where it records what Argo CD applied, and nil where a person's kubectl wrote it or
-// server-side apply has stopped keeping it up.
-func (r *Resource) lastApplied() kube.Content {
-	if r.View == nil || r.View.AppliesServerSide() {
+// NeverChanged reports whether the live object's spec is still the one that it was made with.
+func (r *Resource) NeverChanged() bool {
+	return kube.Get(r.Content, "metadata", "generation") == int64(1)
+}
+
+// DeletesItself reports whether Git has a Job with a time to live.
+func (r *Resource) DeletesItself() bool {
+	isJob := r.Key.Group == "batch" && r.Key.Kind == "Job"
+	return isJob && r.Target != nil && kube.Get(r.Target.Content, "spec", "ttlSecondsAfterFinished") != nil
+}
+
+// IsCopy reports whether something other than Argo CD made this object, which carries the Application's mark.
+func (r *Resource) IsCopy() bool {
+	switch tracking := r.App.Settings.Tracking; {
+	case r.Role != Extraneous || r.Verdict.InGit():
+		return false
+	case tracking.Method != argocd.ByLabel:
+		return tracking.MarkOf(r.Live).NamesAnother
+	case len(r.Managers) > 0:
+		return !r.AppliedByArgoCD()
+	}
+	return r.past.hasObject() == No
+}
+
+// IgnoredAsExtraneous reports whether an annotation keeps this object from making the Application OutOfSync.
+func (r *Resource) IgnoredAsExtraneous() bool {
+	return argocd.HasOption(r.Live, "compare-options", "IgnoreExtraneous")
+}
+
+// trustedLastApplied is last-applied, or nil where a person's kubectl wrote it or server-side apply has stopped keeping it up.
+func (r *Resource) trustedLastApplied() kube.Content {
+	if r.View.AppliesServerSide() || r.View.LastApplied == nil {
 		return nil
 	}
 	overwritten := slices.ContainsFunc(r.Managers, func(m diff.Manager) bool {

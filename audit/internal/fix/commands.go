@@ -1,4 +1,3 @@
-// Package fix writes the things to paste: commands, lines for Git, and ignore rules.
 package fix
 
 import (
@@ -9,10 +8,46 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
+// Sync syncs an Application.
+type Sync struct {
+	Application string
+	Prune       bool
+}
+
+func (s Sync) snippets() []result.Snippet {
+	sync := ArgoCD{Title: "Sync", Verb: "sync", Application: s.Application}
+	if s.Prune {
+		sync.Flags = []string{"--prune"}
+	}
+	return sync.snippets()
+}
+
+// ArgoCD is any other "argocd app" command on one Application.
+type ArgoCD struct {
+	Title, Verb, Application string
+	Flags                    []string
+}
+
+// HardRefresh makes Argo CD render and compare again.
+func HardRefresh(title, application string) ArgoCD {
+	return ArgoCD{Title: title, Verb: "get", Application: application, Flags: []string{"--hard-refresh"}}
+}
+
+func (a ArgoCD) snippets() []result.Snippet {
+	return command(a.Title, append([]string{"argocd", "app", a.Verb, a.Application}, a.Flags...)...)
+}
+
+// ShowRender prints our render of an Application, and changes nothing.
+type ShowRender struct{ Title, Application string }
+
+func (s ShowRender) snippets() []result.Snippet {
+	return command(s.Title, "driftaudit", "render", s.Application)
+}
+
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
 
-// Command quotes each word for a POSIX shell, as names from a cluster are anyone's text.
-func Command(title string, words ...string) result.Snippet {
+// command quotes each word for a POSIX shell, as names from a cluster are anyone's text.
+func command(title string, words ...string) []result.Snippet {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
@@ -20,11 +55,11 @@ func Command(title string, words ...string) result.Snippet {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return result.Snippet{Title: title, Language: "sh", Text: strings.Join(quoted, " ")}
+	return []result.Snippet{{Title: title, Language: "sh", Text: strings.Join(quoted, " ")}}
 }
 
-// Kubectl is a command on one object. Its name follows its kind and a slash, so it is never read as a flag.
-func Kubectl(title, verb string, key kube.Key, arguments ...string) result.Snippet {
+// kubectl is a command on one object. Its name follows its kind and a slash, so it is never read as a flag.
+func kubectl(title, verb string, key kube.Key, arguments ...string) []result.Snippet {
 	kind := strings.ToLower(key.Kind)
 	if key.Group != "" {
 		kind += "." + key.Group
@@ -34,10 +69,5 @@ func Kubectl(title, verb string, key kube.Key, arguments ...string) result.Snipp
 	if key.Namespace != "" {
 		words = append(words, "--namespace="+key.Namespace)
 	}
-	return Command(title, append(words, arguments...)...)
-}
-
-// ArgoCD is an "argocd app" command on one Application.
-func ArgoCD(title, verb, application string, arguments ...string) result.Snippet {
-	return Command(title, append([]string{"argocd", "app", verb, application}, arguments...)...)
+	return command(title, append(words, arguments...)...)
 }

@@ -58,38 +58,55 @@ func jqPath(path diff.Path) string {
 	return strings.TrimSuffix(text.String(), " | ")
 }
 
-// IgnoreRule is the narrowest rule for these differences, with the option that makes syncs respect it.
-func IgnoreRule(key kube.Key, differences []diff.Difference) []result.Snippet {
-	rule := &argocd.Rule{Selector: argocd.Selector{Group: key.Group, Kind: key.Kind, Name: key.Name}}
+// IgnoreRule is the narrowest rule for these differences.
+func IgnoreRule(key kube.Key, differences []diff.Difference) AddIgnoreRule {
+	rule := AddIgnoreRule{Selector: argocd.Selector{Group: key.Group, Kind: key.Kind, Name: key.Name}}
 	for _, d := range differences {
 		Narrowest(&rule.Entries, d.Path)
 	}
-	return YAML("Or add the narrowest rule to the Application", kube.Content{"spec": kube.Content{
-		"ignoreDifferences": []any{rule},
-		"syncPolicy":        kube.Content{"syncOptions": []any{argocd.RespectOption}},
-	}})
+	return rule
 }
 
-// Rule writes a rule as it should be, in the form of the place where like is defined.
-func Rule(title string, like *argocd.Rule, selector argocd.Selector, entries argocd.Entries) []result.Snippet {
-	if len(entries.JSONPointers)+len(entries.JQ)+len(entries.Managers) == 0 {
+// ReplaceRule rewrites an ignore rule where it is defined: in an Application or in argocd-cm.
+type ReplaceRule struct {
+	Title    string
+	Old      *argocd.Rule
+	Selector argocd.Selector
+	Entries  argocd.Entries
+}
+
+// Deletes reports whether no entry is left, so that the rule goes.
+func (r ReplaceRule) Deletes() bool {
+	return len(r.Entries.JSONPointers)+len(r.Entries.JQ)+len(r.Entries.Managers) == 0
+}
+
+func (r ReplaceRule) snippets() []result.Snippet {
+	switch {
+	case r.Deletes():
 		return nil
+	case r.Old.IsSystem():
+		return r.asSetting().snippets()
 	}
-	if !like.IsSystem() {
-		return Nested(title, []any{&argocd.Rule{Selector: selector, Entries: entries}}, "spec", "ignoreDifferences")
-	}
-	body, err := yaml.Marshal(entries)
-	if err != nil {
-		return nil
-	}
-	key := argocd.SplitKeyFor(selector.Group, selector.Kind)
+	return nested(r.Title, []*argocd.Rule{{Selector: r.Selector, Entries: r.Entries}}, "spec", "ignoreDifferences")
+}
+
+func (r ReplaceRule) asSetting() SetSetting {
+	// Lists of strings always encode.
+	body, _ := yaml.Marshal(r.Entries)
+	group, kind := r.Selector.Group, r.Selector.Kind
+	key := argocd.SplitKeyFor(group, kind)
 	switch {
 	case strings.ContainsAny(key, "*?[{"):
 		// A ConfigMap's key cannot hold a glob.
-		old, _ := yaml.Marshal(map[string]map[string]string{selector.Group + "/" + selector.Kind: {"ignoreDifferences": string(body)}})
-		return Nested(title, string(old), "data", "resource.customizations")
-	case selector.Group == "" && len(entries.Managers) > 0:
-		key = argocd.SplitKeyFor("", "_"+selector.Kind)
+		key = "resource.customizations"
+		body, _ = yaml.Marshal(map[string]map[string]string{group + "/" + kind: {"ignoreDifferences": string(body)}})
+	case group == "" && len(r.Entries.Managers) > 0:
+		key = argocd.SplitKeyFor("", "_"+kind)
 	}
-	return Nested(title, string(body), "data", key)
+	return SetSetting{Title: r.Title, Key: key, Value: string(body)}
 }
+
+// SetSetting sets one key of argocd-cm.
+type SetSetting struct{ Title, Key, Value string }
+
+func (s SetSetting) snippets() []result.Snippet { return nested(s.Title, s.Value, "data", s.Key) }

@@ -13,10 +13,12 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// stray is a live object that is in no Application's Git and that Argo CD does not track.
-type stray struct {
+// unclaimed is a live object that is in no Application's Git and that Argo CD does not track.
+type unclaimed struct {
 	object *kube.Object
 	role   Role
+	// guessed says that the Application is known only by the time of a sync, which its history must confirm.
+	guessed bool
 }
 
 const inCluster = "https://kubernetes.default.svc"
@@ -57,7 +59,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 			}
 		case byNamespace[object.Key.Namespace] != nil:
 			entry := byNamespace[object.Key.Namespace]
-			c.strays[entry] = append(c.strays[entry], stray{object, Untracked})
+			c.unclaimed[entry] = append(c.unclaimed[entry], unclaimed{object: object, role: Untracked})
 		}
 	}
 }
@@ -65,7 +67,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 // AppliedByArgoCD reports whether Argo CD has applied the object, without decoding it. With Replace=true the controller
 // writes under its own name, as it does on its own objects.
 func AppliedByArgoCD(object *kube.Object) bool {
-	itsOwn := object.Key.Group == "argoproj.io" && strings.HasPrefix(object.Key.Kind, "App") || object.Key.Name == "argocd-app-controller-shard-cm"
+	itsOwn := isArgoCDKind(object.Key) || object.Key.Name == "argocd-app-controller-shard-cm"
 	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`)) ||
 		(!itsOwn && bytes.Contains(object.JSON, []byte(`"manager":"argocd-application-controller"`)))
 }
@@ -79,13 +81,13 @@ func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kub
 		return false
 	}
 	if former := in.byInstance[mark.Instance]; former != nil && former.Cluster == c.index && !argocd.IsCRD(object.Key) {
-		c.strays[former] = append(c.strays[former], stray{object, Abandoned})
+		c.unclaimed[former] = append(c.unclaimed[former], unclaimed{object: object, role: Abandoned})
 		return true
 	}
 	managers := diff.Managers(content)
 	for _, entry := range entries {
 		if slices.ContainsFunc(managers, func(m diff.Manager) bool { return argocd.IsManager(m.Name) && entry.wasSyncing(m.Time) }) {
-			c.strays[entry] = append(c.strays[entry], stray{object, PerhapsAbandoned})
+			c.unclaimed[entry] = append(c.unclaimed[entry], unclaimed{object: object, role: Abandoned, guessed: true})
 		}
 	}
 	return true
@@ -120,15 +122,21 @@ func (c *Cluster) hasImpliedOwner(object *kube.Object, content kube.Content) boo
 // kinds that controllers do not make without an owner.
 func (r *Resource) madeByHand() bool {
 	key := r.Key
-	if key.Group == "argoproj.io" && strings.HasPrefix(key.Kind, "App") ||
-		key.Kind == "ServiceAccount" && key.Name == "default" || key.Kind == "ConfigMap" && key.Name == "kube-root-ca.crt" {
+	inEveryNamespace := slices.Contains([]string{"ServiceAccount/default", "ConfigMap/kube-root-ca.crt"}, key.Kind+"/"+key.Name)
+	switch {
+	case isArgoCDKind(key) || inEveryNamespace:
+		return false
+	case !r.App.Cluster.NoManagedFields:
+		return r.Creator != nil && !r.Creator.Class.IsController()
+	case strings.HasPrefix(key.Namespace, "kube-") || key.Name == "kubernetes":
+		return false
+	case r.Live.Labels["app.kubernetes.io/managed-by"] != "" || r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother:
 		return false
 	}
-	if r.App.Cluster.NoManagedFields {
-		managed := r.Live.Labels["app.kubernetes.io/managed-by"] != "" || strings.HasPrefix(key.Namespace, "kube-") ||
-			r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother || key.Name == "kubernetes"
-		return !managed && (kube.LastApplied(r.Content) != nil || slices.Contains(sensitiveKinds, key.GroupKind()))
-	}
-	creator := r.Creator()
-	return creator != nil && !creator.Class.IsController()
+	return kube.LastApplied(r.Content) != nil || slices.Contains(sensitiveKinds, key.GroupKind())
+}
+
+// isArgoCDKind is true for an Application, an ApplicationSet and an AppProject.
+func isArgoCDKind(key kube.Key) bool {
+	return key.Group == "argoproj.io" && strings.HasPrefix(key.Kind, "App")
 }
