@@ -32,6 +32,8 @@ const (
 type Options struct {
 	// Settings and Parameters are the data of argocd-cm and argocd-cmd-params-cm.
 	Settings, Parameters map[string]string
+	// Manifests are applied before Argo CD starts. It reads the schemas of CRDs that come later only in time.
+	Manifests string
 	// Env holds further NAME=value pairs for each part of Argo CD.
 	Env []string
 	// ControllerManager runs kube-controller-manager, which makes ReplicaSets, scales, aggregates roles and collects garbage.
@@ -89,6 +91,9 @@ func Run(t *testing.T, options Options, body func(t *testing.T, argo *ArgoCD)) {
 	a.serveSources()
 	a.startCluster()
 	a.install()
+	if options.Manifests != "" {
+		a.Apply(options.Manifests, bySetup)
+	}
 	a.startParts()
 	body(t, a)
 }
