@@ -26,7 +26,10 @@ func TestReadsTheFirstReleasesFiles(t *testing.T) {
 	equal(t, "then", json.Unmarshal(must(os.ReadFile("testdata/v1/report.json"))(t), &then), nil)
 	equal(t, "now", json.Unmarshal(encode(t, baseline, report.JSON), &now), nil)
 	equal(t, "fields that were lost or changed", lost("", then, now), nil)
-	equal(t, "waivers, with their keys", review(t, baseline, nil, waivers...).Waivers, baseline.Waivers)
+	// That release called a waiver unused when its finding had outgrown it.
+	want := slices.Clone(baseline.Waivers)
+	want[2].State, want[2].Findings = result.WaiverOutgrown, []string{"grown"}
+	equal(t, "waivers, with their keys", review(t, baseline, nil, waivers...).Waivers, want)
 
 	next := sample.Run(sample.Week(2), "ledger", "search", "billing", "vault", "legacy")
 	next.Findings = []result.Finding{sample.Finding("unseen", "billing", result.High), sample.Finding("waived", "search", result.Low, "metadata.labels.istio.io/tag")}

@@ -32,6 +32,22 @@ func Apply(res *result.Result, waivers []result.Waiver) {
 			applyTo(&findings[i], res.Waivers)
 		}
 	}
+	markOutgrown(res)
+}
+
+// markOutgrown tells the waivers that fall short of a finding from those that are about none.
+func markOutgrown(res *result.Result) {
+	outgrownBy := map[string][]string{}
+	for _, finding := range slices.Concat(res.Findings, res.Unverified) {
+		for _, key := range finding.OutgrownWaivers {
+			outgrownBy[key] = append(outgrownBy[key], finding.ID)
+		}
+	}
+	for i := range res.Waivers {
+		if use := &res.Waivers[i]; use.State == result.WaiverUnused && outgrownBy[use.Key] != nil {
+			use.State, use.Findings = result.WaiverOutgrown, outgrownBy[use.Key]
+		}
+	}
 }
 
 func applyTo(finding *result.Finding, uses []result.WaiverUse) {
@@ -99,7 +115,7 @@ func selectsResource(pattern result.ResourcePattern, resource *result.Resource) 
 
 func coverAllFields(uses []*result.WaiverUse, fields []result.Field) bool {
 	for _, field := range fields {
-		if !slices.ContainsFunc(uses, func(use *result.WaiverUse) bool { return names(&use.Waiver, field) }) {
+		if !slices.ContainsFunc(uses, func(use *result.WaiverUse) bool { return names(&use.Waiver, field) && allows(&use.Waiver, field) }) {
 			return false
 		}
 	}
@@ -107,10 +123,15 @@ func coverAllFields(uses []*result.WaiverUse, fields []result.Field) bool {
 }
 
 func names(w *result.Waiver, field result.Field) bool {
-	return slices.ContainsFunc(w.Fields, func(pattern string) bool { return wildcard.Match(pattern, field.Path) })
+	return slices.ContainsFunc(w.Fields, func(pattern string) bool { return wildcard.MatchEscaped(pattern, field.Path) })
 }
 
-func selects(pattern, text string) bool { return pattern == "" || wildcard.Match(pattern, text) }
+// allows reports whether a field's value is one that the waiver approves.
+func allows(w *result.Waiver, field result.Field) bool {
+	return len(w.Values) == 0 || slices.ContainsFunc(w.Values, func(digest string) bool { return pins(digest, field) })
+}
+
+func selects(pattern, text string) bool { return pattern == "" || wildcard.MatchEscaped(pattern, text) }
 
 func key(w result.Waiver) string {
 	r := w.Resource
@@ -118,6 +139,7 @@ func key(w result.Waiver) string {
 		w.ID, w.Check, w.Application, w.Cluster, r.Group, r.Kind, r.Namespace, r.Name,
 		string(w.Severity), w.Reason, w.Approver, w.Ticket,
 	}
+	parts = append(parts, w.Values...)
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", parts, w.Fields, w.Expires.Unix()))
 	return "w-" + hex.EncodeToString(digest[:6])
 }

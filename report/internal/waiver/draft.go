@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/wildcard"
 	"github.com/driftaudit/driftaudit/report/internal/present"
 )
 
@@ -22,11 +23,17 @@ func Draft(finding *result.Finding) string {
 		lines = append(lines, "  fields:")
 	}
 	for _, field := range finding.Fields {
-		path := field.Path
+		path := wildcard.Escape(field.Path)
 		if !plainPath.MatchString(path) {
 			path = quote(path)
 		}
 		lines = append(lines, "    - "+path)
+	}
+	if len(finding.Fields) > 0 {
+		lines = append(lines, "  values: # Digests of today's values. Remove this key to accept any value.")
+	}
+	for _, field := range finding.Fields {
+		lines = append(lines, "    - "+quote(digestOf(field)))
 	}
 	return strings.Join(append(lines, `  reason: ""`, `  approver: ""`, `  expires: "" # YYYY-MM-DD`, ""), "\n")
 }

@@ -21,6 +21,7 @@ type entry struct {
 	Cluster     selector  `json:"cluster"`
 	Resource    *resource `json:"resource"`
 	Fields      oneOrMany `json:"fields"`
+	Values      oneOrMany `json:"values"`
 	Severity    severity  `json:"severity"`
 	Reason      string    `json:"reason"`
 	Approver    string    `json:"approver"`
@@ -51,7 +52,7 @@ func decodeEntry(name string, node *yaml.Node) (result.Waiver, error) {
 	w := result.Waiver{
 		ID: string(e.ID), Check: string(e.Check), Application: string(e.Application), Cluster: string(e.Cluster),
 		Resource: result.ResourcePattern{Group: string(r.Group), Kind: string(r.Kind), Namespace: string(r.Namespace), Name: string(r.Name)},
-		Fields:   e.Fields, Severity: result.Severity(e.Severity), Expires: time.Time(e.Expires),
+		Fields:   e.Fields, Values: e.Values, Severity: result.Severity(e.Severity), Expires: time.Time(e.Expires),
 		Reason: strings.TrimSpace(e.Reason), Approver: strings.TrimSpace(e.Approver), Ticket: strings.TrimSpace(e.Ticket),
 	}
 	if err := Validate(w); err != nil {

@@ -7,6 +7,8 @@ func Shortfall(w *result.Waiver, finding *result.Finding) (unnamed, changed []st
 	for _, field := range finding.Fields {
 		if !names(w, field) {
 			unnamed = append(unnamed, field.Path)
+		} else if !allows(w, field) {
+			changed = append(changed, field.Path)
 		}
 	}
 	return unnamed, changed

@@ -34,6 +34,9 @@ func Validate(w result.Waiver) error {
 		return errors.New("an id is no glob: select several findings by check, application, cluster or resource")
 	case slices.Contains(w.Fields, ""):
 		return errors.New("one of the waiver's fields is empty")
+	case slices.ContainsFunc(w.Values, func(digest string) bool { return !digestPattern.MatchString(digest) }):
+		// What stands there may be the secret itself, so it is not repeated.
+		return errors.New("values holds digests, not the values themselves: copy them from the waiver that the report offers")
 	}
 	for _, field := range w.Fields {
 		if strings.HasPrefix(field, "/") {
