@@ -100,7 +100,8 @@ func Send(ctx context.Context, config Config, options Options) ([]Delivery, erro
 
 func (j *job) serve(ctx context.Context, route Route) (Delivery, error) {
 	delivery := Delivery{Route: route.Name, Status: Failed}
-	last, due, err := j.standing(ctx, route)
+	last, due, done, err := j.turnToSend(ctx, route)
+	defer done()
 	if err != nil {
 		return delivery, err
 	}
@@ -151,7 +152,13 @@ func (j *job) record(ctx context.Context, route Route, msg *message, answer answ
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), receiptTimeout)
 	defer cancel()
-	if err := j.Archive.AddReceipt(ctx, receipt); err != nil {
+	err := j.Archive.AddReceipt(ctx, receipt)
+	if err != nil {
+		// Storage that fails for a moment should not cost the readers a second mail.
+		time.Sleep(firstPause)
+		err = j.Archive.AddReceipt(ctx, receipt)
+	}
+	if err != nil {
 		return fmt.Errorf("it was sent, but with no receipt the next run sends it again: %w", err)
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -67,7 +66,8 @@ func (j *job) compose(ctx context.Context, route Route, last *archive.Receipt) (
 	if route.Name != everyone {
 		verdict += " (" + route.Name + ")"
 	}
-	return j.encode(route, present.Line(present.Join(" ", j.config.SubjectPrefix, verdict)), text, html, attachments)
+	subject := present.Line(present.Join(" ", j.config.SubjectPrefix, verdict))
+	return j.encode(route, j.messageID(route, last, subject, content.Result), subject, text, html, attachments)
 }
 
 // failureFor keeps the cause from a team, since it may name what belongs to another.
@@ -126,7 +126,7 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (j *job) encode(route Route, subject, text, html string, attachments []attachment) (*message, error) {
+func (j *job) encode(route Route, id, subject, text, html string, attachments []attachment) (*message, error) {
 	msg := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
 	if err := errors.Join(msg.From(cmp.Or(j.config.From, previewSender)), msg.To(route.To...)); err != nil {
 		return nil, err
@@ -138,7 +138,7 @@ func (j *job) encode(route Route, subject, text, html string, attachments []atta
 	// Only a dry run can be without recipients.
 	to, _ := msg.GetRecipients()
 	// The library's own ID would end in the pod's name, which spam filters dislike.
-	msg.SetMessageIDWithValue(rand.Text() + strings.TrimSuffix(from[strings.LastIndex(from, "@"):], ">"))
+	msg.SetMessageIDWithValue(id + strings.TrimSuffix(from[strings.LastIndex(from, "@"):], ">"))
 	msg.SetDateWithValue(j.Now)
 	msg.Subject(subject)
 	msg.SetGenHeader("Auto-Submitted", "auto-generated")
