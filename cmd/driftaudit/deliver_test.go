@@ -149,3 +149,23 @@ func TestArchiveThatFailsLosesNoReportAndIsMailed(t *testing.T) {
 	equal(t, "audited", w.result("out").Totals.Applications.Audited, 3)
 	contains(t, onlyMail(t, inbox).Text, "archiv")
 }
+
+func TestARunThatCannotBeArchivedIsStillOnRecord(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	run := onRecording("run", fewApplications, "--archive=archive")
+
+	w.write("archive", "a file where the archive belongs")
+	contains(t, w.run(1, run...), "the next run adds one from a note")
+	must(t, os.Remove(w.path("archive")))
+
+	// Now only the run's own files cannot be stored.
+	w.write("archive/runs", "a file where the runs belong")
+	contains(t, w.run(1, run...), "archived as a failed run")
+	contains(t, w.read("archive/chain/000001.json"), "recorded later", "where a folder is needed")
+	contains(t, w.read("archive/chain/000002.json"), "archiving the run", "verdict was: 1 high")
+
+	must(t, os.Remove(w.path("archive/runs")))
+	contains(t, w.run(0, run...), "run=3")
+	w.run(0, "verify", "archive")
+}

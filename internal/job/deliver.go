@@ -23,6 +23,7 @@ const (
 // Each step has a limit of its own, so that an archive that hangs leaves time to mail about it.
 const (
 	stepLimit = 10 * time.Minute
+	noteLimit = time.Minute
 	pushLimit = 30 * time.Second
 )
 
@@ -122,11 +123,12 @@ func (j *Job) store(ctx context.Context, entry archive.Entry) (*archive.Run, err
 			return err
 		}})
 	}
+	j.archiveNotes(ctx)
 	ctx, cancel := outliving(ctx, stepLimit)
 	defer cancel()
 	run, err := j.opts.Archive.Add(ctx, entry)
-	if err != nil {
-		return nil, during("archiving the run", err)
+	if err = during("archiving the run", err); err != nil {
+		return j.recordUnarchived(ctx, entry, err), err
 	}
 	j.opts.Log.Info("archived", "run", run.Manifest.Number, "location", run.Location(), "digest", run.Digest)
 	return run, nil

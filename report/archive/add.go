@@ -167,14 +167,28 @@ func (a *Archive) linkToNewest(ctx context.Context, manifest *Manifest) error {
 		a.log.Warn("the newest run's manifest cannot be read: run driftaudit verify", "run", newest, "error", err)
 		return nil
 	}
-	if _, err := a.readAll(ctx, previous.key(manifestName)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	return a.finishRuns(ctx, previous)
+}
+
+// finishRuns copies the manifest of a run that was killed just before that last write, so that only the newest run is
+// ever in that state. The record of a run that could not be stored has no files, and several of those can be in a row.
+func (a *Archive) finishRuns(ctx context.Context, run *Run) error {
+	for {
+		if _, err := a.readAll(ctx, run.key(manifestName)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		number := run.Manifest.Number
+		if err := a.copyManifest(ctx, run); err != nil {
+			a.log.Warn("an earlier run has no manifest in its folder: run driftaudit verify", "run", number, "error", err)
+			return nil
+		}
+		if len(run.Manifest.Files) > 0 {
+			return nil
+		}
+		if run, _ = a.readRun(ctx, chainKey(number-1)); run == nil || len(run.Manifest.Files) > 0 {
+			return nil
+		}
 	}
-	// That run was killed just before its last write. Finishing it leaves only the newest run ever in that state.
-	if err := a.copyManifest(ctx, previous); err != nil {
-		a.log.Warn("the run before has no manifest in its folder: run driftaudit verify", "run", newest, "error", err)
-	}
-	return nil
 }
 
 func (a *Archive) copyManifest(ctx context.Context, run *Run) error {
