@@ -45,3 +45,24 @@ func TestATeamsCopyResolvesNothingOfTheOthers(t *testing.T) {
 	res := review(t, report.ForTeams(run(1, theirs), []string{"team-ledger"}), run(0, theirs))
 	equal(t, "findings", standings(res), map[string]string{})
 }
+
+func TestATeamsCopyNamesNoOtherTeamsApplication(t *testing.T) {
+	shared := sample.Finding("shared", "ledger", result.Medium, "metadata.annotations.argocd.argoproj.io/tracking-id")
+	shared.Summary = `It is claimed by argocd/ledger and argocd/search. It has "search:apps/Deployment:ledger/ledger", the mark of argocd/search.`
+	shared.Fields[0].Live = []byte(`"search:apps/Deployment:ledger/ledger"`)
+	shared.Fix.Snippets = append(shared.Fix.Snippets, result.Snippet{Text: "argocd app sync argocd/search"})
+	gone := shared
+	gone.ID, gone.Resource = "gone", nil
+	now := run(1, shared)
+	now.Gaps = []result.Gap{{Application: "argocd/ledger", Kind: "Secret", Reason: "it is part of argocd/search"}}
+	full := review(t, now, run(0, gone))
+	before := string(encode(t, full, report.JSON))
+
+	ours := report.ForTeams(full, []string{"team-ledger"})
+	equal(t, "the copy names it", strings.Contains(string(encode(t, ours, report.JSON)), "search"), false)
+	equal(t, "summary", ours.Findings[0].Summary,
+		"It is claimed by argocd/ledger and another team's Application. It has another team's Application, the mark of another team's Application.")
+	equal(t, "its own command", ours.Findings[0].Fix.Snippets, shared.Fix.Snippets[:1])
+	equal(t, "for both teams", report.ForTeams(full, []string{"team-ledger", "team-search"}).Findings[0].Summary, shared.Summary)
+	equal(t, "the full result", string(encode(t, full, report.JSON)), before)
+}
