@@ -22,6 +22,9 @@ func normalized(res *result.Result) *result.Result {
 	out.Findings = normalizedFindings(res.Findings)
 	out.Resolved = normalizedFindings(res.Resolved)
 	out.Unverified = normalizedFindings(res.Unverified)
+	if out.PastEvents = nil; len(res.PastEvents) > 0 {
+		out.PastEvents = normalizedFindings(res.PastEvents)
+	}
 	out.Gaps = sorted(append(history.UnstatedGaps(res), res.Gaps...), byScope)
 	out.IgnoreRules = sorted(res.IgnoreRules, func(a, b result.IgnoreRule) int {
 		return cmp.Or(cmp.Compare(a.Application, b.Application), cmp.Compare(a.DefinedIn, b.DefinedIn), cmp.Compare(a.ID, b.ID))

@@ -23,6 +23,7 @@ func TestPage(t *testing.T) {
 	for name, scenario := range map[string]func(*testing.T, tab){
 		"filters": filtersAndSearch, "links": linksToFindings, "copying": copying, "keyboard": byKeyboard,
 		"large": largeReport, "awkward": awkwardPage, "no script": withoutScript, "media": otherMedia, "content": pageContent,
+		"people": filterByPerson,
 	} {
 		t.Run(name, func(t *testing.T) {
 			page := browser.NewPage(t)

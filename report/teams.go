@@ -27,12 +27,14 @@ func ForTeams(res *result.Result, teams []string) *result.Result {
 			Baseline: res.Baseline, Change: res.Change, Resolved: keep(res.Resolved, isOurs), Unverified: keep(res.Unverified, isOurs),
 			Trend: history.ForTeams(res.Trend, teams), OnlyTeams: teams,
 			PastFindings: keep(res.PastFindings, func(past result.PastFinding) bool { return slices.Contains(teams, past.Team) }),
+			PastEvents:   keep(res.PastEvents, isOurs),
 		},
 	}
 	ours := newTerritory(out)
 	out.Run.Agreement = result.Agreement{}
 	out.Run.ArgoCD.Exclusions, out.Run.ArgoCD.Inclusions = "", ""
 	out.Run.Clusters = ours.clustersOf(res.Run.Clusters)
+	out.Run.AuditLogs = keep(res.Run.AuditLogs, func(log result.AuditLog) bool { return ours.places[place{cluster: log.Cluster}] })
 	out.Gaps = keep(res.Gaps, ours.hasGap)
 	out.IgnoreRules = ours.rulesOf(res.IgnoreRules)
 	out.Waivers = keep(res.Waivers, func(use result.WaiverUse) bool { return ours.hasWaiver(use, res.Applications) })

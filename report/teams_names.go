@@ -34,7 +34,7 @@ func withoutOthers(ours *result.Result, all []result.Application) *result.Result
 		delete(o.names, name)
 		delete(o.names, namespace+"_"+name)
 	}
-	for _, findings := range [][]result.Finding{ours.Findings, ours.Resolved, ours.Unverified} {
+	for _, findings := range [][]result.Finding{ours.Findings, ours.Resolved, ours.Unverified, ours.PastEvents} {
 		for i := range findings {
 			o.takeOutOf(&findings[i])
 		}

@@ -88,8 +88,6 @@ type AuditLog struct {
 	Unreadable int `json:"unreadable"`
 	// OtherFiles counts the files in a folder or bucket that hold no audit event.
 	OtherFiles int `json:"otherFiles,omitempty"`
-	// Pseudonyms says that people's names were replaced.
-	Pseudonyms bool `json:"pseudonyms,omitempty"`
 }
 
 // Period is the time between two moments.

@@ -42,6 +42,8 @@ type Run struct {
 	Agreement      Agreement `json:"agreement"`
 	// AuditLogs has an entry for each cluster whose audit log was read.
 	AuditLogs []AuditLog `json:"auditLogs,omitempty"`
+	// Pseudonyms says that people's names from audit logs were replaced.
+	Pseudonyms bool `json:"pseudonyms,omitempty"`
 }
 
 // ArgoCD identifies the audited installation.

@@ -18,6 +18,8 @@ type Review struct {
 	Waivers    []WaiverUse `json:"waivers"`
 	// PastFindings are those that earlier runs resolved, the latest first.
 	PastFindings []PastFinding `json:"pastFindings,omitempty"`
+	// PastEvents are the events that the runs of the last 35 days reported, the latest first. No count includes them.
+	PastEvents []Finding `json:"pastEvents,omitempty"`
 	// Trend runs from the oldest run that is remembered to this one.
 	Trend []TrendPoint `json:"trend"`
 	// OnlyTeams is set in a copy that holds nothing but these teams' part.

@@ -52,7 +52,7 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*body.Ch
 // allNew gives a result as it is to readers who have had no mail yet, whatever runs went before. The ages stay.
 func allNew(res *result.Result) *result.Result {
 	first := *res
-	first.Baseline, first.Resolved, first.Findings = nil, nil, slices.Clone(res.Findings)
+	first.Baseline, first.Resolved, first.Findings, first.PastEvents = nil, nil, slices.Concat(res.Findings, res.PastEvents), nil
 	for i, finding := range first.Findings {
 		first.Findings[i].Lifecycle = result.Lifecycle{Status: result.New, FirstSeen: finding.FirstSeen, CameBack: finding.CameBack, LastResolved: finding.LastResolved}
 	}

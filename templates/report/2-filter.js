@@ -14,6 +14,7 @@ function passes(finding, name, value) {
   const data = finding.dataset;
   if (name === "age") return /^\d+$/.test(value) ? Number(data.days) >= Number(value) : hasWord(data.change, value);
   if (name === "waiver") return hasWord(data.waiver, value);
+  if (name === "person") return (data.person ?? "").split("\n").includes(value);
   if (name === "severity") return value.split(",").includes(data.severity);
   if (name !== "q") return data[name] === value;
   if (!texts.has(finding)) texts.set(finding, `${data.check} ${searchableText(finding)} ${groupTitle(finding)}`);

@@ -77,8 +77,13 @@ func earlierFindings(baseline *result.Result) map[string]*result.Finding {
 
 // Compare measures res against a reviewed baseline. Account completes its Change.
 func Compare(res, baseline *result.Result) {
+	if res.Run.Pseudonyms {
+		baseline = withoutNames(baseline)
+	}
+	sortEvents(res, baseline)
 	c := newComparison(res, baseline)
 	for i := range res.Findings {
+		c.settleActors(&res.Findings[i])
 		res.Findings[i].Lifecycle = c.lifecycle(&res.Findings[i])
 	}
 	res.Resolved, res.Unverified = c.sortAbsent()

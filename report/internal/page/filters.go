@@ -34,23 +34,24 @@ func filters(res *result.Result) []filter {
 	values := func(name, label string, value func(*result.Finding) string) filter {
 		return filter{Name: name, Label: label, Options: valuesOf(res, value)}
 	}
-	return []filter{
+	return slices.Concat([]filter{
 		severity, category,
 		values("check", "Check", func(f *result.Finding) string { return f.Check }),
 		values("team", "Team", func(f *result.Finding) string { return present.Team(f.Team) }),
 		values("cluster", "Cluster", func(f *result.Finding) string { return f.Cluster }),
 		values("application", "Application", func(f *result.Finding) string { return present.Application(f.Application) }),
+	}, personFilter(res), []filter{
 		{Name: "age", Label: "Age", Options: []option{
 			{"new", "New"}, {"back", "Came back"}, {"worse", "Worse"}, {"reopened", "Reopened"},
 			{"7", "A week or more"}, {"30", "30 days or more"}, {"90", "90 days or more"},
 		}},
 		move, {Name: "waiver", Label: "Waiver", ByLink: true},
-	}
+	})
 }
 
 func valuesOf(res *result.Result, value func(*result.Finding) string) []option {
 	seen := map[string]bool{}
-	for _, findings := range [][]result.Finding{res.Findings, res.Unverified, res.Resolved} {
+	for _, findings := range [][]result.Finding{res.Findings, res.Unverified, res.Resolved, res.PastEvents} {
 		for i := range findings {
 			seen[value(&findings[i])] = true
 		}

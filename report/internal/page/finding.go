@@ -112,7 +112,7 @@ func (f *findingView) Waivers(keys []string) []result.WaiverUse {
 
 // Draft is a waiver to copy, for a finding that is open.
 func (f *findingView) Draft() string {
-	if f.Waived() || f.IsPast() {
+	if f.Waived() || f.IsPast() || f.Event != nil {
 		return ""
 	}
 	return waiver.Draft(f.Finding)

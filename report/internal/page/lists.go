@@ -17,7 +17,7 @@ const (
 
 // lists each have as many findings as the figure of that name. PastInfo has the resolved and unverified ones of severity info.
 type lists struct {
-	Open, Waived, Unverified, Resolved, Info, PastInfo findingList
+	Open, Waived, Unverified, Resolved, Info, PastInfo, PastEvents findingList
 }
 
 type findingList struct {
@@ -84,6 +84,7 @@ func newLists(res *result.Result) lists {
 	l.addByCause(slices.DeleteFunc(slices.Clone(res.Findings), func(f result.Finding) bool { return !f.Waived() }), &all.Waived, &all.Info)
 	l.addByCause(res.Unverified, &all.Unverified, &all.PastInfo)
 	l.addByCause(res.Resolved, &all.Resolved, &all.PastInfo)
+	l.addByCause(res.PastEvents, &all.PastEvents, &all.PastInfo)
 	return all
 }
 

@@ -61,6 +61,7 @@ var wording = template.FuncMap{
 	"states": present.States, "groupsTitle": present.GroupsTitle,
 	"alarming": present.Alarms, "total": present.Total, "steps": present.Steps, "resolvedBesides": present.ResolvedBesides,
 	"cameBack": present.CameBack, "ending": present.Ending, "listURL": present.ListURL, "stepURL": stepURL, "pastFindings": pastFindings,
+	"person": present.Person, "request": present.Request,
 	"abbreviate": abbreviate, "alarms": alarms, "join": strings.Join, "ruleAnchor": ruleAnchor, "someOf": someOf,
 }
 

@@ -55,7 +55,7 @@ func newView(res *result.Result) *view {
 		Result: res, Verdict: present.Capital(present.Verdict(res)), Clauses: verdictLinks(res),
 		Figures: present.FiguresOf(res.Totals), WaiverCounts: present.WaiverCounts(res),
 		Tiles: tiles(res.Findings), Charts: newCharts(res), Filters: filters(res), Lists: newLists(res),
-		Rows: applicationRows(res), Facts: present.Facts(res),
+		Rows: applicationRows(res), Facts: append(present.Facts(res), present.LogFacts(res)...),
 		Controls: present.Controls(), ControlsNote: present.ControlsNote, Limits: present.Limits(),
 	}
 	v.BlindSpots, v.MoreBlindSpots = present.Head(present.BlindSpots(res), maxBlindSpots)

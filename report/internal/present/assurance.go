@@ -41,10 +41,11 @@ func Controls() []Control {
 func Limits() []string {
 	return []string{
 		"A writer is a field manager: a name that a client program chose for itself, not a person. " +
-			"Naming a person needs the API server's audit log.",
+			"Naming a person needs the API server's audit log, which has the user who authenticated. Credentials can be shared.",
 		"A writer's time belongs to its whole managedFields entry, not to one field, " +
 			"and Kubernetes keeps at most ten Update entries on an object.",
-		"Drift that was made and undone between two runs is invisible.",
+		"Drift that was made and undone between two runs is invisible, but where an audit log covers the cluster and the time. " +
+			"A log without bodies shows only deletions and what self-heal undid.",
 		"A cluster that matches Git does not prove that the commit was approved.",
 		"That a report was mailed does not prove that anyone reviewed it.",
 		"The archive's hash chain cannot reveal that its newest runs were removed. " +

@@ -79,6 +79,9 @@ func Worsening(finding *result.Finding) string {
 // Detail is a finding as plain text, for a format that has one place to put it.
 func Detail(finding *result.Finding) string {
 	lines := []string{Subject(finding), finding.Summary, finding.Why}
+	if who := Who(finding); who != "" {
+		lines = append(lines, "Who: "+who)
+	}
 	for _, field := range finding.Fields {
 		lines = append(lines, fmt.Sprintf("%s: Git %s, live %s", field.Path, Brief(field.Desired), Brief(field.Live)))
 	}

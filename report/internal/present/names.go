@@ -53,6 +53,9 @@ func GapScope(gap result.Gap) string {
 	if gap.Cluster != "" && gap.Application == "" {
 		cluster = "Cluster " + gap.Cluster
 	}
+	if gap.Group == "audit.k8s.io" {
+		return Join(": ", cluster, "audit log")
+	}
 	return cmp.Or(Join(": ", string(gap.Application), cluster, Join(" ", gap.Kind, objects)), "Everything")
 }
 

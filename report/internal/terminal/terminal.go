@@ -40,6 +40,10 @@ func (s *screen) header(res *result.Result) {
 	if res.Baseline != nil {
 		s.print(2, dim, "Compared with the run of "+present.Moment(res.Baseline.Time))
 	}
+	logs, _ := present.Head(res.Run.AuditLogs, maxBlindSpots)
+	for _, log := range logs {
+		s.print(2, dim, "Audit log of "+log.Cluster+": "+present.LogCoverage(res, log))
+	}
 	if sum := present.Sum(res); sum != "" {
 		s.print(2, plain, sum)
 	}
@@ -89,6 +93,9 @@ func (s *screen) groups(res *result.Result) {
 		lead := findings[group.Findings[0]]
 		s.print(len(label), dim, present.Join(" · ", present.GroupNews(res, group), group.Check, present.GroupReach(group, lead)))
 		s.print(len(label), plain, present.Shorten(lead.Summary, maxSummary))
+		if who := present.Who(lead); who != "" && lead.Event == nil {
+			s.print(len(label), plain, "Who: "+present.Shorten(who, maxSummary))
+		}
 	}
 	s.more(rest, "cause")
 }

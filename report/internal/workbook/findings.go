@@ -10,7 +10,7 @@ import (
 type finding = result.Finding
 
 func findingsSheet(res *result.Result) sheet {
-	return newSheet("Findings", res.Findings, slices.Concat(identityColumns, []column[finding]{
+	return newSheet("Findings", res.Findings, slices.Concat(identityColumns, whoColumn(res), []column[finding]{
 		{"Status", func(f *finding) cell { return text(f.Status) }},
 		{"Waived", func(f *finding) cell { return yesNo(f.Waived()) }},
 		{"First seen (UTC)", func(f *finding) cell { return moment(f.FirstSeen) }},

@@ -8,7 +8,7 @@ import (
 )
 
 func runSheet(res *result.Result) sheet {
-	facts := present.Facts(res)
+	facts := append(present.Facts(res), present.LogFacts(res)...)
 	add := func(name, text string) { facts = append(facts, present.Fact{Name: name, Text: text}) }
 	for _, cluster := range res.Run.Clusters {
 		name := "Cluster " + present.Cluster(cluster)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -43,9 +44,9 @@ type book struct {
 }
 
 func sheets(res *result.Result) []sheet {
-	return []sheet{
-		findingsSheet(res), applicationsSheet(res), rulesSheet(res), waiversSheet(res),
+	return slices.Concat([]sheet{findingsSheet(res)}, auditLogSheets(res), []sheet{
+		applicationsSheet(res), rulesSheet(res), waiversSheet(res),
 		pastSheet("Resolved", res.Resolved), pastSheet("Unverified", res.Unverified), gapsSheet(res),
 		noiseSheet(res), runSheet(res), listingsSheet(res), controlsSheet(),
-	}
+	})
 }

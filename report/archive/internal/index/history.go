@@ -20,9 +20,11 @@ const (
 	// dropped is a finding that a run neither had nor resolved, since it was not compared with the run that had it.
 	dropped  State = "no longer reported"
 	resolved State = "resolved"
+	// reverted is an event, which is over when it is first reported.
+	reverted State = "reverted"
 )
 
-var states = []State{open, unverified, waived, dropped, resolved}
+var states = []State{open, unverified, waived, reverted, dropped, resolved}
 
 // Episode is one finding from first seen to resolved. One that comes back has another.
 type Episode struct {
@@ -99,7 +101,11 @@ func (h *history) add(run Run, res *result.Result) {
 		for _, key := range finding.WaivedBy {
 			e.State, e.Note = waived, present.Join("; ", e.Note, approvals[key])
 		}
-		mentioned[e] = true
+		if mentioned[e] = true; finding.Event != nil {
+			e.State, e.FirstSeen, e.LastSeen = reverted, finding.Event.Time, finding.Event.UndoneAt
+		} else if len(finding.Actors) > 0 {
+			e.Note = present.Join("; ", e.Note, "by "+present.Who(&finding))
+		}
 	}
 	for _, finding := range res.Unverified {
 		e := h.episodeOf(&finding)
@@ -117,7 +123,7 @@ func (h *history) add(run Run, res *result.Result) {
 		}
 	}
 	for _, e := range h.latest {
-		if e.EndedRun == 0 && !mentioned[e] {
+		if e.EndedRun == 0 && !mentioned[e] && e.State != reverted {
 			e.State, e.EndedRun, e.Ended = dropped, run.Number, res.Run.Time
 			e.Note = "That run was not compared with the one that last had it."
 		}

@@ -18,14 +18,14 @@ type group struct {
 	Tone                  tone
 	// Reach names the finding or counts them. Example names the one that is shown, where there are several.
 	Reach, Example    string
-	Facts             string
+	Facts, Who        string
 	Field             *field
 	Summary           string
 	NextStep, Warning string
 	Link, LinkText    string
 }
 
-type field struct{ Path, More, Git, Live string }
+type field struct{ Path, More, Git, Live, LiveLabel string }
 
 func (w wording) groups() (groups []group, more string) {
 	shown, rest := present.Head(present.AlarmingGroups(w.Result), maxGroups)
@@ -45,14 +45,16 @@ func (w wording) group(g result.Group, findings map[string]*result.Finding) grou
 	first := findings[g.Findings[0]]
 	view := group{
 		Severity: string(g.Severity), Tone: tones[g.Severity], News: present.GroupNews(w.Result, g), Cause: w.sentence(g.Cause),
-		Reach: w.name(present.GroupReach(g, first)), Facts: w.facts(g, first, findings),
+		Reach: w.name(present.GroupReach(g, first)), Facts: w.facts(g, first, findings), Who: w.who(g, findings),
 		Summary: w.sentence(first.Summary), NextStep: w.sentence(first.Fix.Text), Warning: w.sentence(first.Fix.Warning),
 	}
 	if len(g.Findings) > 1 {
 		view.Example = w.name(present.Subject(first))
 	}
 	if len(first.Fields) > 0 {
-		view.Field = w.firstField(first.Fields)
+		if view.Field = w.firstField(first.Fields); first.Event != nil {
+			view.Field.LiveLabel = "Was"
+		}
 	}
 	if w.Evidence.ReportURL != "" {
 		view.Link, view.LinkText = w.link(w.Evidence.ReportURL+"#"+present.Anchor(first.ID)), "Open in the report"
@@ -73,7 +75,7 @@ func (w wording) firstField(fields []result.Field) *field {
 		from := same - room/4
 		git, live = append([]rune("…"), git[from:]...), append([]rune("…"), live[from:]...)
 	}
-	view := &field{Path: w.name(fields[0].Path), Git: w.name(string(git)), Live: w.name(string(live))}
+	view := &field{Path: w.name(fields[0].Path), Git: w.name(string(git)), Live: w.name(string(live)), LiveLabel: "Live"}
 	if rest := len(fields) - 1; rest > 0 {
 		view.More = "and " + present.Count(rest, "more field")
 	}
@@ -110,6 +112,9 @@ func (w wording) facts(g result.Group, first *result.Finding, findings map[strin
 	sync := map[bool]string{true: "a sync would fix it", false: "a sync would not fix it"}[first.SyncWouldFix]
 	if len(syncs) > 1 {
 		sync = "a sync would fix some"
+	}
+	if first.Event != nil {
+		age, sync = "", "already undone"
 	}
 	if len(g.Findings) == 1 && first.CameBack > 0 {
 		age = present.Join(" · ", age, present.CameBack(first.CameBack)+", last resolved "+present.Date(first.LastResolved))

@@ -89,7 +89,7 @@ func (w wording) page() page {
 	p.Tone = w.overallTone(len(p.Gaps.Items) > 0)
 	p.Standing, p.Sum = present.Standing(w.Result.Totals), present.Sum(w.Result)
 	p.Groups, p.MoreGroups = w.groups()
-	for _, l := range []list{w.stuck(), w.waivers(), w.resolved(), w.cameAndWent()} {
+	for _, l := range []list{w.stuck(), w.waivers(), w.resolved(), w.cameAndWent(), w.auditLogs()} {
 		if len(l.Items) > 0 {
 			p.Lists = append(p.Lists, l)
 		}
