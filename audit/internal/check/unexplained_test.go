@@ -1,0 +1,15 @@
+package check_test
+
+import "testing"
+
+func TestUnexplained(t *testing.T) {
+	runRows(t, []row{
+		{name: "OutOfSync with no difference", story: web.OutOfSync("Deployment"), want: want("unexplained low Deployment/web")},
+		{
+			name: "Synced despite an edit", story: config.Edit("kubectl-edit", "ConfigMap", "data: {color: red}"),
+			want: want("unexplained medium ConfigMap/config data.color by kubectl-edit"),
+		},
+		{name: "OutOfSync during a sync", story: web.SyncRuns("syncing").OutOfSync("Deployment")},
+		{name: "OutOfSync, and Git was not read", story: web.OutOfSync("Deployment").WithoutGit()},
+	})
+}
