@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +33,8 @@ const (
 type Options struct {
 	// Settings and Parameters are the data of argocd-cm and argocd-cmd-params-cm.
 	Settings, Parameters map[string]string
-	// Manifests are applied before Argo CD starts. It reads the schemas of CRDs that come later only in time.
+	// Manifests are applied before Argo CD starts. It reads the schemas of CRDs that come later only in time. If they
+	// hold a MutatingAdmissionPolicy, the API server serves that kind at v1beta1.
 	Manifests string
 	// Env holds further NAME=value pairs for each part of Argo CD.
 	Env []string
@@ -142,6 +144,11 @@ func (a *ArgoCD) startCluster() {
 		{Name: "advertise-address", Value: "127.0.0.1"},
 		{Name: "endpoint-reconciler-type", Value: "none"},
 		{Name: "enable-priority-and-fairness", Value: "false"},
+	}
+	if strings.Contains(a.options.Manifests, "MutatingAdmissionPolicy") {
+		flags = append(flags,
+			testcluster.Flag{Name: "feature-gates", Value: "MutatingAdmissionPolicy=true"},
+			testcluster.Flag{Name: "runtime-config", Value: "admissionregistration.k8s.io/v1beta1=true"})
 	}
 	if a.options.AuditPolicy != "" {
 		a.AuditLog = filepath.Join(a.dir, "audit.jsonl")

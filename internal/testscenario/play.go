@@ -23,7 +23,8 @@ import (
 // All that testargocd.Run says holds here.
 func (s Suite) Play(t *testing.T, then func(t *testing.T, argo *testargocd.ArgoCD)) {
 	t.Helper()
-	testargocd.Run(t, testargocd.Options{Settings: s.Settings, Manifests: s.Cluster}, func(t *testing.T, argo *testargocd.ArgoCD) {
+	options := testargocd.Options{Settings: s.Settings, Manifests: s.Cluster, ControllerManager: s.ControllerManager}
+	testargocd.Run(t, options, func(t *testing.T, argo *testargocd.ArgoCD) {
 		if err := argo.Cluster.CreateNamespaces(t.Context(), s.Names()...); err != nil {
 			t.Fatal(err)
 		}
@@ -188,5 +189,5 @@ func (p *player) writeToCluster(step Step) error {
 	if step.Delete {
 		return cluster.Delete(ctx, key)
 	}
-	return cluster.Patch(ctx, key, cmp.Or(step.Manager, "kubectl-edit"), string(p.encode(step.Patch)))
+	return cluster.Patch(ctx, key, cmp.Or(step.Manager, "kubectl-edit"), string(p.encode(step.Patch)), strings.Fields(step.Subresource)...)
 }

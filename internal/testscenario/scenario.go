@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/internal/argoversion"
@@ -17,9 +18,11 @@ import (
 type Suite struct {
 	// Settings is the data of argocd-cm.
 	Settings map[string]string `json:"settings,omitempty"`
-	// Cluster holds manifests that are there before Argo CD is, such as CRDs.
-	Cluster   string     `json:"cluster,omitempty"`
-	Scenarios []Scenario `json:"-"`
+	// Cluster holds manifests that are there before Argo CD is, such as CRDs and MutatingAdmissionPolicies.
+	Cluster string `json:"cluster,omitempty"`
+	// ControllerManager runs kube-controller-manager.
+	ControllerManager bool       `json:"controllerManager,omitempty"`
+	Scenarios         []Scenario `json:"-"`
 }
 
 // Scenario is the story of one Application, which has a folder and a namespace of its name.
@@ -39,6 +42,11 @@ type Outcome struct {
 	ArgoCDSays string `json:"argocdSays"`
 	// Findings are all those above info, each as "check Kind/name pointer…".
 	Findings []string `json:"findings"`
+}
+
+// String is the same for equal outcomes, in whatever order the findings are listed.
+func (o Outcome) String() string {
+	return fmt.Sprintf("%s with %q", o.ArgoCDSays, slices.Sorted(slices.Values(o.Findings)))
 }
 
 // Change is an outcome from some releases on: the first on each line, oldest first.
@@ -66,6 +74,8 @@ type Step struct {
 	// Manager is the field manager of a write to the cluster.
 	Manager    string `json:"manager,omitempty"`
 	ServerSide bool   `json:"serverSide,omitempty"`
+	// Subresource is "status" or "scale", for a Patch in the cluster.
+	Subresource string `json:"subresource,omitempty"`
 	// MayFail lets the API server refuse such a write.
 	MayFail bool `json:"mayFail,omitempty"`
 }
@@ -134,6 +144,8 @@ func (s Step) check() error {
 		return errors.New("it needs exactly one of commit, inGit, inCluster, apply, application and sync, which is written sync: {}")
 	case edits != changes:
 		return errors.New("inGit and inCluster go with patch or delete")
+	case s.Subresource != "" && (s.InCluster == "" || s.Patch == nil):
+		return errors.New("subresource goes with inCluster and patch")
 	}
 	return nil
 }
