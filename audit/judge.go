@@ -69,9 +69,7 @@ func newTally(first *Inputs) *tally {
 			URL: settings.Data["url"], Exclusions: settings.Data["resource.exclusions"], Inclusions: settings.Data["resource.inclusions"],
 		},
 	}}
-	for _, fault := range settings.Faults {
-		t.installation.findings = append(t.installation.findings, check.InvalidSetting(fault))
-	}
+	t.installation.findings = check.InvalidSettings(settings)
 	return t
 }
 

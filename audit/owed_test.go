@@ -85,7 +85,7 @@ func assertNoFalseAlarm(t *testing.T, findings []result.Finding, expected []owed
 }
 
 func TestRecordingsGiveWhatIsOwedAndNothingElse(t *testing.T) {
-	for _, name := range recordings {
+	for _, name := range labelled {
 		r, res := openRecording(t, name), auditOf(t, name)
 		t.Run(name+"/argocd-cm", func(t *testing.T) {
 			for _, due := range r.Installation {
@@ -110,7 +110,7 @@ func TestRecordingsGiveWhatIsOwedAndNothingElse(t *testing.T) {
 }
 
 func TestEveryFindingIsComplete(t *testing.T) {
-	for _, name := range recordings {
+	for _, name := range labelled {
 		ids := map[string]bool{}
 		for _, finding := range auditOf(t, name).Findings {
 			text := finding.Summary + finding.Why + finding.Cause + finding.Fix.Text + finding.Fix.Warning

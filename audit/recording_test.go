@@ -33,12 +33,18 @@ type recorded struct {
 
 // The recordings in testdata, which only these tests use.
 const (
-	fieldReports = "testdata/field-reports"
-	shapes2      = "testdata/shapes/2.14"
-	shapes3      = "testdata/shapes/3.5"
+	fieldReports  = "testdata/field-reports"
+	shapes2       = "testdata/shapes/2.14"
+	shapes3       = "testdata/shapes/3.5"
+	argoCD36      = "testdata/versions/3.6"
+	corners       = "testdata/versions/corners"
+	beforeUpgrade = "testdata/versions/upgrade"
 )
 
 var recordings = []string{recording.ArgoCD2, recording.ArgoCD3, fieldReports, shapes2, shapes3}
+
+// labelled adds the recordings of other releases, which are only held against the findings owed.
+var labelled = append([]string{argoCD36, corners, beforeUpgrade}, recordings...)
 
 func openRecording(t testing.TB, name string) *recorded {
 	t.Helper()

@@ -17,8 +17,8 @@ type outlook struct {
 
 func foresee(installation *facts.Installation) *outlook {
 	o := &outlook{map[result.Location]bool{}, map[result.Location]bool{}, map[result.Location]bool{}, map[string]bool{}}
-	for _, fault := range installation.Settings.Faults {
-		o.problems[check.InvalidSetting(fault).Summary] = true
+	for _, finding := range check.InvalidSettings(installation.Settings) {
+		o.problems[finding.Summary] = true
 	}
 	var systemRules []*check.RuleUse
 	for _, rule := range installation.Settings.Rules {

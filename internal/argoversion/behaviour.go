@@ -25,6 +25,8 @@ type Behaviour struct {
 	since []Version
 	// only holds earlier releases that had it before it was taken back.
 	only []Version
+	// until is the first release without it again, or the zero value.
+	until Version
 }
 
 // all holds the behaviours in the order of the table.
@@ -41,8 +43,24 @@ func (b *Behaviour) alsoIn(releases ...Version) *Behaviour {
 	return b
 }
 
+func (b *Behaviour) endedIn(release Version) *Behaviour {
+	b.until = release
+	return b
+}
+
 // In reports whether a release has the behaviour.
-func (b *Behaviour) In(v Version) bool { return v.Has(b.since...) || slices.Contains(b.only, v) }
+func (b *Behaviour) In(v Version) bool {
+	ended := b.until.Known() && v.Has(b.until)
+	return (v.Has(b.since...) && !ended) || slices.Contains(b.only, v)
+}
+
+// ChangeTo says what is new in a release that has gained the behaviour, or lost it.
+func (b *Behaviour) ChangeTo(v Version) string {
+	if b.In(v) {
+		return b.Text
+	}
+	return "This no longer holds: " + b.Text
+}
 
 // SurelyIn is In, but false for a version that is not known. It is for refusals, which are better missed than made up.
 func (b *Behaviour) SurelyIn(v Version) bool { return v.Known() && b.In(v) }

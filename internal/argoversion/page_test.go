@@ -26,6 +26,9 @@ func page() string {
 			for _, release := range behaviour.only {
 				releases += fmt.Sprintf(", and in %s alone", release)
 			}
+			if behaviour.until.Known() {
+				releases += fmt.Sprintf(", and no longer in %s", behaviour.until)
+			}
 			fmt.Fprintf(&page, "| %s | %s |\n", releases, behaviour.Text)
 		}
 	}

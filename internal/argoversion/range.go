@@ -48,3 +48,19 @@ func ParseTarget(text string) (Version, error) {
 func Between(from, to Version) []*Behaviour {
 	return slices.DeleteFunc(slices.Clone(all), func(b *Behaviour) bool { return b.In(from) == b.In(to) })
 }
+
+// RenderingSteps gives the releases after from, up to to, at which rendering can change, oldest first. The last is to.
+func RenderingSteps(from, to Version) []Version {
+	var steps []Version
+	for _, behaviour := range all {
+		if behaviour.Area == Rendering {
+			steps = append(steps, behaviour.since[len(behaviour.since)-1])
+		}
+	}
+	for _, bundle := range bundles {
+		steps = append(steps, bundle.since)
+	}
+	steps = slices.DeleteFunc(steps, func(step Version) bool { return !from.Before(step) || !step.Before(to) })
+	slices.SortFunc(steps, func(a, b Version) int { return slices.Compare(a[:], b[:]) })
+	return append(slices.Compact(steps), to)
+}

@@ -51,6 +51,7 @@ func (k Key) Compare(other Key) int {
 type Object struct {
 	Key     Key
 	Version string
+	UID     string
 	Labels  map[string]string
 	// ArgoCDAnnotations holds only the annotations that start with ArgoCDPrefix.
 	ArgoCDAnnotations map[string]string
@@ -78,6 +79,7 @@ func NewObject(content Content) (*Object, error) {
 	return &Object{
 		Key:               key,
 		Version:           version,
+		UID:               String(content, "metadata", "uid"),
 		Labels:            stringsWithPrefix(Map(content, "metadata", "labels"), ""),
 		ArgoCDAnnotations: stringsWithPrefix(Map(content, "metadata", "annotations"), ArgoCDPrefix),
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,

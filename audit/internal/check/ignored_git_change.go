@@ -23,7 +23,7 @@ var ignoredGitChange = &Check{
 		finding := Finding{
 			Severity: result.High,
 			Summary:  fmt.Sprintf("%s. Git changed%s, and the change never arrived.", g.change(), inCommit(commit)),
-			Why:      capitalise(g.ruleEntry()) + " takes the field out of both sides, so Argo CD stays Synced and auto-sync does not start.",
+			Why:      capitalise(g.ruleEntry()) + " takes the field out of both sides, so " + effectOfHiding(g.Resource),
 			Cause:    "Changes in Git are swallowed by " + g.ruleHeadline(),
 			Commit:   commit,
 			Fix: fix.Fix{
@@ -43,4 +43,12 @@ var ignoredGitChange = &Check{
 		}
 		return finding
 	},
+}
+
+// effectOfHiding goes by Argo CD's own verdict, which may have other grounds than this field.
+func effectOfHiding(r *facts.Resource) string {
+	if status := r.SyncStatus(); status != argocd.Synced && status != "" {
+		return "Argo CD does not show this change. It says " + status + " all the same."
+	}
+	return "Argo CD stays Synced and auto-sync does not start."
 }

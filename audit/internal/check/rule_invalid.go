@@ -14,12 +14,15 @@ import (
 var ruleInvalid = &Check{
 	ID: "rule-invalid", Category: result.MisleadingRule,
 	Title:    "The rule is malformed, or backfires",
-	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications. Or a sound rule backfires: it empties a map, which Argo CD then shows as a difference.",
+	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications. Or Argo CD passes over it without a word: an ignore annotation with anything but jsonPointers, a rule by manager on an object that misfits its schema, an unknown type in knownTypeFields. Or a sound rule backfires: it empties a map, which Argo CD then shows as a difference.",
 	Evidence: "Each expression is compiled with gojq and run on both sides of every resource that the rule selects.",
 	Remedy:   "Correct it. jq iterates with [], not [*], and []? passes over a list that is absent.",
 
 	inspect: backfiringRules,
 	review: func(u *RuleUse) *Finding {
+		if finding := unreadAnnotation(u); finding != nil {
+			return finding
+		}
 		severity, problems, corrections := result.Info, []string{}, map[string]string{}
 		note := func(rank result.Severity, entry, corrected, format string, arguments ...any) {
 			severity, problems, corrections[entry] = higher(severity, rank), append(problems, fmt.Sprintf(format, arguments...)), corrected
@@ -71,9 +74,20 @@ func describeInvalid(summary string, severity result.Severity, system, breaks bo
 	return finding
 }
 
-// InvalidSetting is the finding for a key of argocd-cm that Argo CD cannot load.
-func InvalidSetting(fault argocd.Fault) result.Finding {
-	finding := describeInvalid(fmt.Sprintf("The key %s in argocd-cm is invalid: %s.", fault.Key, fault.Problem), result.High, true, true)
+// InvalidSettings are the findings for the keys of argocd-cm that Argo CD cannot load, or drops a part of.
+func InvalidSettings(settings *argocd.Settings) []result.Finding {
+	var findings []result.Finding
+	for _, fault := range settings.Faults {
+		findings = append(findings, invalidSetting(fault, true))
+	}
+	for _, fault := range settings.Disregarded {
+		findings = append(findings, invalidSetting(fault, false))
+	}
+	return findings
+}
+
+func invalidSetting(fault argocd.Fault, breaks bool) result.Finding {
+	finding := describeInvalid(fmt.Sprintf("The key %s in argocd-cm is invalid: %s.", fault.Key, fault.Problem), result.Low, true, breaks)
 	finding.Check, finding.Fix.Text = ruleInvalid, "Correct the key, or remove it."
 	finding.Rule = &result.RuleRef{ID: "argocd-cm:" + fault.Key, DefinedIn: "argocd-cm, key " + fault.Key}
 	return finding.Print()

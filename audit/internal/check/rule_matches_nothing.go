@@ -20,7 +20,7 @@ var ruleMatchesNothing = &Check{
 	Remedy:   "Correct the rule as the finding shows, or delete it.",
 
 	review: func(u *RuleUse) *Finding {
-		if u.Rule.BreaksComparison() {
+		if u.Rule.BreaksComparison() || u.Rule.Void != "" {
 			return nil
 		}
 		selector, problems := u.Rule.Selector, u.keyProblems()
@@ -54,6 +54,10 @@ var ruleMatchesNothing = &Check{
 }
 
 func (u *RuleUse) keyProblems() []string {
+	if u.Rule.Annotated != nil {
+		// What an annotation cannot hold is rule-invalid's.
+		return nil
+	}
 	var problems []string
 	for _, key := range u.Rule.UnknownKeys {
 		problem := fmt.Sprintf("Argo CD drops the unknown key %q", key)

@@ -154,6 +154,9 @@ func (u *RuleUse) Review() []Finding {
 		}
 		if finding := c.review(u); finding != nil {
 			finding.Check, finding.Rule = c, refOf(u.Rule)
+			if u.Rule.Annotated != nil {
+				finding.Resource = Named(u.Rule.Annotated.Key)
+			}
 			findings = append(findings, *finding)
 		}
 	}
@@ -164,6 +167,9 @@ func (u *RuleUse) Review() []Finding {
 func (u *RuleUse) subject() string {
 	if u.Rule.IsSystem() {
 		return "The rule " + u.Rule.SettingKey + " in argocd-cm"
+	}
+	if u.Rule.Annotated != nil {
+		return capitalise(u.Rule.DefinedIn)
 	}
 	return "The rule for " + strings.TrimPrefix(u.Rule.Group+"/"+u.Rule.Kind, "/")
 }

@@ -43,7 +43,7 @@ func dryRunRefusal(r *facts.Resource) string {
 // outOfSyncWithNoDifference is true where Argo CD shows something that our comparison does not have.
 func outOfSyncWithNoDifference(r *facts.Resource) bool {
 	outOfSync := r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync && r.App.HasFreshVerdict()
-	whollyCompared := r.App.Rendered && !r.Incomplete && len(r.OtherClaimants) == 0
+	whollyCompared := r.App.Rendered && !r.Incomplete && len(r.OtherClaimants) == 0 && !r.Forbidden()
 	return outOfSync && whollyCompared && !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
 }
 

@@ -13,8 +13,8 @@ import (
 var syncFailed = &Check{
 	ID: "sync-failed", Category: result.Stuck,
 	Title:    "The sync was refused",
-	Meaning:  "The cluster refuses what Git has: it is too large for last-applied, denied by admission, of a kind or in a namespace that does not exist, or invalid. Or a hook failed.",
-	Evidence: "The latest sync failed on the object as Git has it now, or the cluster does not serve its kind.",
+	Meaning:  "The cluster refuses what Git has: it is too large for last-applied, denied by admission, of a kind or in a namespace that does not exist, or invalid. Or the AppProject forbids it, or a hook failed.",
+	Evidence: "The latest sync failed on the object as Git has it now, the cluster does not serve its kind, or the project's allow and deny lists or destinations leave it out.",
 	Remedy:   "It depends on the cause, which the finding gives in plain words with its own fix.",
 
 	ignoresWriter: true,
@@ -24,13 +24,16 @@ var syncFailed = &Check{
 			return false
 		}
 		refused := refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains)
-		return refused || (r.KindNotServed && showing(d))
+		return refused || r.Forbidden() || (r.KindNotServed && showing(d))
 	},
 	describe: func(g group) Finding { return describeRefusal(g.Resource) },
 	inspect:  inspectFailedSync,
 }
 
 func describeRefusal(r *facts.Resource) Finding {
+	if r.Forbidden() && !r.KindNotServed {
+		return describeForbidden(r)
+	}
 	message := refusal(r)
 	cause := causeOf(message, r)
 	finding := Finding{
@@ -55,6 +58,9 @@ func retryNote(app *facts.Application) string {
 
 // inspectFailedSync covers a sync that failed on no difference of ours: on a hook, or as a whole.
 func inspectFailedSync(app *facts.Application, found []Finding) []Finding {
+	if forbidden := forbiddenResources(app); len(forbidden) > 0 {
+		return forbidden
+	}
 	attempt := app.Status.Operation
 	explained := slices.ContainsFunc(found, func(f Finding) bool {
 		return f.Check.ID == "sync-failed" || f.Check == immutableField || f.Check == pruneBlocked

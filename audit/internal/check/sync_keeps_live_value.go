@@ -45,7 +45,7 @@ var syncKeepsLiveValue = &Check{
 			if copied.FixedByUpgrade {
 				text += " Argo CD " + argoversion.RespectRestoresUntouched.Releases() + " fix this."
 			} else {
-				text += " No release up to 3.5.1 fixes this, so it will recur while the option is set."
+				text += " No release up to " + argoversion.Newest().String() + " fixes this, so it will recur while the option is set."
 			}
 		}
 		return Finding{

@@ -16,10 +16,12 @@ var uncomparedResource = &Check{
 	ID: "uncompared-resource", Category: result.SilentDrift,
 	Title:    "Argo CD never compares it",
 	Meaning:  "An object in Git differs from the cluster or is absent from it, and Argo CD never looks.",
-	Evidence: "The object is a hook that lasts, its kind is under resource.exclusions or outside resource.inclusions, it is the namespace that managedNamespaceMetadata describes, or directory.include misses its file by a slip: a blank after a comma, a file name where a path is needed, or a folder without recurse.",
+	Evidence: "The object is a hook that lasts or has no valid phase, its kind is under resource.exclusions or outside resource.inclusions, its labels do not match resource.selectors, it is the namespace that managedNamespaceMetadata describes, or directory.include misses its file by a slip: a blank after a comma, a file name where a path is needed, or a folder without recurse.",
 	Remedy:   "Make a lasting hook an ordinary resource with a sync wave, narrow the exclusion, commit a Namespace manifest, or correct the pattern.",
 
-	inspect: missedByInclude,
+	inspect: func(app *facts.Application, found []Finding) []Finding {
+		return slices.Concat(missedByInclude(app, found), appliedAndUnwatched(app))
+	},
 	explains: func(d *facts.Difference) bool {
 		role := d.Resource.Role
 		return role == facts.Hook || role == facts.Excluded || role == facts.ManagedNamespace
@@ -38,6 +40,9 @@ var uncomparedResource = &Check{
 
 func describeHook(g group) Finding {
 	hook := argocd.HookOf(g.Target.Content)
+	if hook.HasNoPhase() {
+		return describeHookWithNoPhase(g, hook)
+	}
 	finding := Finding{
 		Severity:     g.severity(),
 		Summary:      g.change() + ", and it is a hook.",
@@ -65,8 +70,22 @@ func describeHook(g group) Finding {
 	return finding
 }
 
+func describeHookWithNoPhase(g group, hook argocd.Hook) Finding {
+	value := kube.String(g.Target.Content, "metadata", "annotations", hook.Annotation)
+	return Finding{
+		Severity: higher(result.Medium, g.severity()),
+		Summary:  fmt.Sprintf("%s, and Argo CD passes over it: %s is %q, which is no phase.", g.change(), hook.Annotation, value),
+		Why:      "The annotation makes it a hook whatever its value. With no phase to run in, it is neither applied nor compared, and there is no warning.",
+		Cause:    "A hook annotation has no valid phase",
+		Fix:      fix.Fix{Text: "Take the annotation out of the manifest, or give it a phase such as PreSync. Then sync."},
+	}
+}
+
 func describeExcluded(g group) Finding {
 	setting := g.App.Settings.ExcludedBy(g.Key, g.App.Cluster.Server)
+	if setting == "" {
+		return describeUnselected(g)
+	}
 	finding := Finding{
 		Severity: higher(result.Medium, g.severity()),
 		Summary:  fmt.Sprintf("%s, and Argo CD never applies it because of %s.", g.change(), setting),

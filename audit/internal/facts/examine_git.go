@@ -21,7 +21,7 @@ func (e *examiner) addTargets() {
 		case target.Key.Name == "":
 			// It has only a generateName, so no live object is its own.
 			continue
-		case e.app.Settings.ExcludedBy(target.Key, e.cluster.Server) != "":
+		case e.unwatched(target.Key, target.Labels()):
 			role = Excluded
 		case argocd.HookOf(target.Content).Is():
 			role = Hook
@@ -30,8 +30,18 @@ func (e *examiner) addTargets() {
 	}
 }
 
+// unwatched reports whether the settings keep an object from Argo CD, by its kind or by its labels.
+func (e *examiner) unwatched(key kube.Key, labels map[string]string) bool {
+	settings, server := e.app.Settings, e.cluster.Server
+	return settings.ExcludedBy(key, server) != "" || settings.FailedSelector(key, labels, server) != ""
+}
+
 func (e *examiner) addPair(role Role, target *argocd.Target, live *kube.Object) {
 	r := e.newResource(target.Key, role, target, live)
+	r.ForbiddenBy = e.installation.projects[e.app.Spec.Project].Forbids(r.Key, argocd.Destination{Name: e.cluster.Name, Server: e.cluster.Server})
+	if rule := e.app.Settings.AnnotationRule(e.app.Application, target); rule != nil && role == Compared {
+		e.app.OwnRules, e.app.AllRules = append(e.app.OwnRules, rule), append(e.app.AllRules, rule)
+	}
 	kind := e.cluster.Kind(r.Key.GroupKind())
 	switch {
 	case live == nil:
@@ -61,7 +71,7 @@ func (e *examiner) confirmAbsent(r *Resource) bool {
 		}
 	}
 	hook := argocd.HookOf(r.Target.Content)
-	if lasts := hook.RunsInEverySync() && !hook.Deleted; r.Role != Hook || lasts {
+	if lasts := hook.HasNoPhase() || (hook.RunsInEverySync() && !hook.Deleted); r.Role != Hook || lasts {
 		e.addGap(kube.Key{Group: r.Key.Group, Kind: r.Key.Kind}, reason)
 	}
 	return false

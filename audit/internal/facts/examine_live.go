@@ -14,7 +14,7 @@ func (e *examiner) addLiveOnly() {
 		examined[r.Key] = true
 	}
 	for _, object := range e.cluster.tracked[e.entry] {
-		passedOver := object.Owned || e.app.Settings.ExcludedBy(object.Key, e.cluster.Server) != ""
+		passedOver := object.Owned || e.unwatched(object.Key, object.Labels)
 		switch {
 		case examined[object.Key] || e.mayBeInGit(object.Key):
 		case !passedOver:

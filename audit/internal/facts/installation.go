@@ -36,10 +36,7 @@ type Entry struct {
 func NewInstallation(read *snapshot.Snapshot, settings *argocd.Settings, tables *triage.Tables, entries []*Entry) *Installation {
 	in := &Installation{
 		Settings: settings, Now: read.ControlPlane.Time, Live: read.ControlPlane.Live, Tables: tables, Entries: entries,
-		projects: map[string]argocd.Project{}, byInstance: map[string]*Entry{},
-	}
-	for _, project := range read.ControlPlane.Projects {
-		in.projects[project.Key.Name] = argocd.ParseProject(project)
+		projects: settings.Projects(read.ControlPlane.Projects), byInstance: map[string]*Entry{},
 	}
 	for _, entry := range entries {
 		in.byInstance[settings.InstanceName(entry.Application)] = entry

@@ -172,10 +172,10 @@ func (d *Difference) objectNoise() *Noise {
 	return nil
 }
 
-// isLastingHook reports whether the hook should be in the cluster between syncs.
+// isLastingHook reports whether the hook should be in the cluster between syncs. One with no phase was not meant as a hook.
 func (r *Resource) isLastingHook() bool {
 	hook := argocd.HookOf(r.Target.Content)
 	runsToAnEnd := slices.Contains([]string{"Job", "Pod", "Workflow"}, r.Key.Kind)
 	hasRun := hook.RunsInEverySync() && len(r.App.Status.History) > 0
-	return hasRun && !runsToAnEnd && !hook.Deleted
+	return hook.HasNoPhase() || (hasRun && !runsToAnEnd && !hook.Deleted)
 }

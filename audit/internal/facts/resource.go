@@ -17,7 +17,7 @@ const (
 	Compared Role = iota
 	// Hook is in Git, and Argo CD only runs it.
 	Hook
-	// Excluded is in Git, of a kind that Argo CD leaves alone.
+	// Excluded is in Git, of a kind or with labels that Argo CD leaves alone.
 	Excluded
 	// ManagedNamespace is the destination namespace, which the Application labels and annotates.
 	ManagedNamespace
@@ -62,6 +62,10 @@ type Resource struct {
 	Mutators []string
 	// KindNotServed says that the cluster has no such kind, and the Application does not bring its CRD.
 	KindNotServed bool
+	// ForbiddenBy names the field of the AppProject that, as we read it, keeps the object from the Application.
+	ForbiddenBy string
+	// VoidRule is a rule by manager that should hide some of its differences and does not, or nil.
+	VoidRule *VoidRule
 
 	// hasOwnDefaulter says that one of the Mutators is the webhook of the kind's own operator.
 	hasOwnDefaulter bool
@@ -92,9 +96,26 @@ func (r *Resource) RenderedDifferently() bool {
 	return r.Role == Compared
 }
 
+// Forbidden reports whether the project keeps the object from the Application, and Argo CD's status bears that out.
+func (r *Resource) Forbidden() bool {
+	switch {
+	case r.ForbiddenBy == "" || r.Role != Compared || r.App.Status.Sync.Status != argocd.OutOfSync:
+		return false
+	case r.ForbiddenBy == argocd.DestinationsField:
+		// With its own destination forbidden, the Application would not be compared at all.
+		return r.Verdict.Status == argocd.OutOfSync && r.Key.Namespace != r.App.Spec.Destination.Namespace
+	}
+	return r.Verdict.Status == argocd.Unknown
+}
+
+// StuckUnwatched reports whether Argo CD applies the object and then cannot see it, as resource.selectors leaves it out.
+func (r *Resource) StuckUnwatched() bool {
+	return r.Role == Excluded && r.App.Settings.LeavesOut(r.Target, r.App.Cluster.Server) == "" && !argocd.HookOf(r.Target.Content).Is()
+}
+
 // Shown reports whether, by our model alone, Argo CD shows the resource as OutOfSync.
 func (r *Resource) Shown() bool {
-	return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
+	return r.Forbidden() || r.StuckUnwatched() || slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
 }
 
 // AppliedByArgoCD reports whether Argo CD is among the live object's field managers.

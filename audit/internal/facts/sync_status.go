@@ -9,8 +9,9 @@ import (
 
 // correctedBySyncStatus gives the differences with Argo CD's own sync status deciding what our model leaves open.
 func (r *Resource) correctedBySyncStatus(modelled []Difference) []Difference {
+	modelled = r.withVoidRule(modelled, r.foreseenVoidRule(modelled))
 	switch {
-	case r.Role != Compared || r.App.Frozen != "":
+	case r.Role != Compared || r.Forbidden() || r.App.Frozen != "":
 	case r.SyncStatus() == argocd.Synced && r.App.HasFreshVerdict():
 		return withHidden(modelled, (*Difference).addedBeforeLastComparison)
 	case r.SyncStatus() == argocd.OutOfSync:
@@ -19,6 +20,7 @@ func (r *Resource) correctedBySyncStatus(modelled []Difference) []Difference {
 				return corrected
 			}
 		}
+		return r.withVoidRule(modelled, r.evidentVoidRule(modelled))
 	}
 	return modelled
 }

@@ -47,7 +47,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 	shared := slices.ContainsFunc(c.OfKind(schema.GroupKind{Kind: "ConfigMap"}), func(object *kube.Object) bool {
 		return object.Key.Name == "argocd-cm" && (object.Key.Namespace != in.Settings.Namespace || c.Server != inCluster)
 	})
-	for object := range c.All() {
+	for _, object := range c.withoutTwins(tracking) {
 		owner := in.byInstance[tracking.MarkOf(object).Instance]
 		switch {
 		case owner != nil && owner.Cluster == c.index:

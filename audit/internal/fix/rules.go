@@ -67,7 +67,7 @@ func IgnoreRule(key kube.Key, differences []diff.Difference) AddIgnoreRule {
 	return rule
 }
 
-// ReplaceRule rewrites an ignore rule where it is defined: in an Application or in argocd-cm.
+// ReplaceRule rewrites an ignore rule where it is defined: in an Application, in argocd-cm or on a manifest.
 type ReplaceRule struct {
 	Title    string
 	Old      *argocd.Rule
@@ -86,8 +86,22 @@ func (r ReplaceRule) snippets() []result.Snippet {
 		return nil
 	case r.Old.IsSystem():
 		return r.asSetting().snippets()
+	case r.Old.Annotated != nil:
+		if annotation, fits := r.AsAnnotation(); fits {
+			return annotation.snippets()
+		}
+		r.Title += ", for the Application in place of the annotation"
 	}
 	return nested(r.Title, []*argocd.Rule{{Selector: r.Selector, Entries: r.Entries}}, "spec", "ignoreDifferences")
+}
+
+// AsAnnotation rewrites the annotation that the rule comes from. It reports false where Argo CD would not read that,
+// and the rule must move to the Application.
+func (r ReplaceRule) AsAnnotation() (Annotate, bool) {
+	// Lists of strings always encode.
+	body, _ := yaml.Marshal(r.Entries)
+	fits := len(r.Entries.JQ)+len(r.Entries.Managers) == 0 && r.Old.Void == ""
+	return Annotate{Title: r.Title, Object: r.Old.Annotated.Key, Annotations: map[string]string{argocd.IgnoreAnnotation: string(body)}}, fits
 }
 
 func (r ReplaceRule) asSetting() SetSetting {
