@@ -75,7 +75,7 @@ func (g *gatherer) askArgoCD(ctx context.Context, entry *facts.Entry, request gi
 	}
 	rendering := &gitsource.Rendering{}
 	for i := range request.Sources {
-		source := gitsource.RenderedSource{Renderer: "Argo CD " + g.api.session.Version}
+		source := gitsource.RenderedSource{Renderer: facts.ByArgoCD + g.api.session.Version}
 		if i < len(request.Revisions) {
 			source.Revision = request.Revisions[i]
 		}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -17,6 +18,8 @@ import (
 const (
 	commitsBack    = 10
 	commitsFarBack = 100
+	// revisionsOfArgoCD is the bound where each render costs Argo CD's repo-server a run of a plugin.
+	revisionsOfArgoCD = 30
 )
 
 // followUp compares once, and fetches what that leaves open: earlier revisions, a second render, the newest revisions.
@@ -37,7 +40,8 @@ func (g *gatherer) followUp(ctx context.Context) {
 	}
 	g.each("reading history", open, func(entry *facts.Entry) {
 		g.fetch(ctx, entry, planOf[entry])
-		if entry.History != nil && len(entry.History.Commits) == commitsBack && facts.NeedsOlderCommits(installation.Examine(entry)) {
+		cutShort := entry.History != nil && len(entry.History.Commits) == commitsBack && !entry.Render.FromArgoCD()
+		if cutShort && facts.NeedsOlderCommits(installation.Examine(entry)) {
 			// An error would only shorten it, and has been logged if it was there before.
 			if longer, _ := g.history(ctx, entry, planOf[entry].History, commitsFarBack); len(longer.Commits) > commitsBack {
 				entry.History = longer
@@ -119,16 +123,30 @@ func (g *gatherer) history(ctx context.Context, entry *facts.Entry, objects []ku
 	if attempt := status.Operation; attempt.Failed() || attempt.Retrying() {
 		history.Attempted = at(attempt.Result.AllSources(), attempt.Result.AllRevisions())
 	}
-	changes, err := g.git.History(ctx, request, commits)
+	changes, err := g.changes(ctx, entry, request, commits)
 	for _, change := range changes {
 		version := at(nil, change.Revisions)
 		if version == nil {
 			break
 		}
-		version.Commit = commitOf(change)
+		if change.SHA != "" {
+			version.Commit = commitOf(change)
+		}
 		history.Commits = append(history.Commits, *version)
 	}
 	return history, err
+}
+
+// changes gives the revisions worth rendering. What Argo CD's own render read is not known, so there it goes by the folder.
+func (g *gatherer) changes(ctx context.Context, entry *facts.Entry, request gitsource.Request, commits int) ([]gitsource.Change, error) {
+	if !entry.Render.FromArgoCD() {
+		return g.git.History(ctx, request, commits)
+	}
+	changes, err := g.git.FolderHistory(ctx, request, revisionsOfArgoCD)
+	if errors.Is(err, gitsource.ErrUnavailable) {
+		return changes, nil // That the repository cannot be read is why Argo CD was asked.
+	}
+	return changes, err
 }
 
 func commitOf(change gitsource.Change) *result.Commit {

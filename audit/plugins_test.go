@@ -15,24 +15,32 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/gitsource/spec"
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/recording"
 )
 
 // asPlugins has Argo CD's status say that a plugin renders each of the recording's plain folders, and gives those Applications.
-func (r *recorded) asPlugins(t *testing.T) (applications []kube.Content) {
+func (r *recorded) asPlugins(t *testing.T) []kube.Content {
+	t.Helper()
+	applications := r.asPluginsOf(t, "Directory")
+	if len(applications) < 10 {
+		t.Fatalf("only %d Applications are plain folders", len(applications))
+	}
+	return applications
+}
+
+// asPluginsOf does so for the Applications that one tool renders with no options.
+func (r *recorded) asPluginsOf(t *testing.T, tool string) (applications []kube.Content) {
 	t.Helper()
 	r.edit(t, func(key kube.Key, content kube.Content) bool {
-		plain := kube.String(content, "status", "sourceType") == "Directory" && kube.Get(content, "spec", "source", "directory") == nil
+		plain := kube.String(content, "status", "sourceType") == tool && kube.Get(content, "spec", "source", strings.ToLower(tool)) == nil
 		if key.Kind == "Application" && key.Namespace == "argocd" && plain {
 			kube.Set(content, "Plugin", "status", "sourceType")
 			applications = append(applications, content)
 		}
 		return true
 	})
-	if len(applications) < 10 {
-		t.Fatalf("only %d Applications are plain folders", len(applications))
-	}
 	return applications
 }
 
@@ -60,7 +68,7 @@ func serveRenders(t *testing.T, options gitsource.Options, applications []kube.C
 			}
 			var manifests []string
 			for _, manifest := range rendering.Manifests {
-				manifests = append(manifests, string(manifest.JSON))
+				manifests = append(manifests, hideSecretValues(manifest.JSON))
 			}
 			_ = json.NewEncoder(w).Encode(kube.Content{"manifests": manifests})
 		})
@@ -68,6 +76,19 @@ func serveRenders(t *testing.T, options gitsource.Options, applications []kube.C
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() { server.Close(); must(t, git.Close()) })
 	return audit.ArgoCDAPI{Server: server.URL, Token: "made-up"}
+}
+
+func hideSecretValues(manifest []byte) string {
+	content, _ := kube.Decode(manifest)
+	if content["kind"] == "Secret" {
+		for _, values := range []kube.Content{kube.Map(content, "data"), kube.Map(content, "stringData")} {
+			for name := range values {
+				values[name] = "++++++++"
+			}
+		}
+		manifest, _ = json.Marshal(content)
+	}
+	return string(manifest)
 }
 
 func findingIDs(res *result.Result, app result.ApplicationID) (ids []string) {
@@ -97,6 +118,10 @@ func assertSameAsPlugins(t *testing.T, name string, mapped bool) {
 		if applicationOf(want, id).Coverage != result.Audited {
 			continue
 		}
+		if !mapped && strings.Contains(applicationOf(res, id).Reason, "Argo CD's API hides a Secret's values") {
+			assertNoNewAlarm(t, want, res, id)
+			continue
+		}
 		assertCoverage(t, res, id, result.Audited, "")
 		got := applicationOf(res, id).Sources[0].Renderer
 		if diff := cmp.Diff(findingIDs(want, id), findingIDs(res, id)); diff != "" || got != renderer {
@@ -108,6 +133,68 @@ func assertSameAsPlugins(t *testing.T, name string, mapped bool) {
 func TestAPluginsApplicationHasTheSameFindings(t *testing.T) {
 	t.Parallel()
 	assertSameAsPlugins(t, recording.ArgoCD3, false)
+}
+
+// assertNoNewAlarm allows an audit that sees less to miss findings and fields, and not to invent any.
+func assertNoNewAlarm(t *testing.T, truth, res *result.Result, id result.ApplicationID) {
+	t.Helper()
+	for _, finding := range findingsOf(res, id) {
+		isReal := func(other result.Finding) bool {
+			invented := func(pointer string) bool { return !slices.Contains(pointersOf(other), pointer) }
+			return other.ID == finding.ID && !slices.ContainsFunc(pointersOf(finding), invented)
+		}
+		// These rest on Argo CD's status, or on who made an object, and hold whatever is rendered.
+		holdsAnyway := slices.Contains([]string{"sync-failed", "comparison-error", "stale-status", "untracked-resource"}, finding.Check)
+		if finding.Severity != result.Info && !holdsAnyway && !slices.ContainsFunc(findingsOf(truth, id), isReal) {
+			t.Errorf("%s: %q is invented; there is only %q", id, alarms([]result.Finding{finding}), alarms(findingsOf(truth, id)))
+		}
+	}
+}
+
+// assertWrongMapping has the mapping render something else than the recording's Argo CD did, for each Application of a tool.
+func assertWrongMapping(t *testing.T, name, tool string, mapping gitsource.Plugin) (mismatches int) {
+	t.Helper()
+	r := openRecording(t, name)
+	var names []string
+	for _, application := range r.asPluginsOf(t, tool) {
+		names = append(names, kube.String(application, "metadata", "name"))
+	}
+	options := selecting(r, append(names, "none")...)
+	options.Git.Plugins = []gitsource.Plugin{mapping}
+	res := run(t, options)
+	for _, application := range names {
+		id := result.ApplicationID("argocd/" + application)
+		assertNoNewAlarm(t, auditOf(t, name), res, id)
+		if slices.ContainsFunc(findingsOf(res, id), func(f result.Finding) bool { return strings.Contains(f.Why, "in place of a plugin") }) {
+			assertCoverage(t, res, id, result.Partial, "")
+			mismatches++
+		}
+	}
+	return mismatches
+}
+
+var (
+	wrongKustomize = gitsource.Plugin{
+		Renderer: "kustomize", BuildOptions: "--enable-helm", Kustomize: &spec.Kustomize{CommonAnnotations: map[string]string{"mapping": "wrong"}},
+	}
+	wrongDirectory = gitsource.Plugin{Renderer: "directory", Directory: &spec.Directory{Exclude: "*"}}
+)
+
+func TestAWrongMappingIsNoDrift(t *testing.T) {
+	t.Parallel()
+	if assertWrongMapping(t, recording.ArgoCD3, "Kustomize", wrongKustomize) == 0 || assertWrongMapping(t, recording.ArgoCD3, "Directory", wrongDirectory) == 0 {
+		t.Error("nothing is a render-mismatch")
+	}
+}
+
+func TestAPluginThatOnlyRunsKustomizeWithHelmIsAudited(t *testing.T) {
+	t.Parallel()
+	r := openRecording(t, recording.ArgoCD3)
+	r.asPluginsOf(t, "Kustomize")
+	options := selecting(r, "kustomize-helm")
+	assertCoverage(t, run(t, options), "argocd/kustomize-helm", result.Partial, "plugin")
+	options.Git.Plugins = []gitsource.Plugin{{Renderer: "kustomize", BuildOptions: "--enable-helm"}}
+	assertCoverage(t, run(t, options), "argocd/kustomize-helm", result.Audited, "")
 }
 
 func TestWhatArgoCDCannotRenderEitherIsPartial(t *testing.T) {

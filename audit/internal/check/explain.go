@@ -53,6 +53,9 @@ func groupsOf(r *facts.Resource) []group {
 		}
 		next := group{Resource: r, writer: d.Writer, differences: []*facts.Difference{d}}
 		next.check = all[slices.IndexFunc(all, func(c *Check) bool { return c.explains != nil && c.explains(d) })]
+		if d.ShowsWrongMapping() {
+			next.check = renderMismatch
+		}
 		if next.check.ignoresWriter || (next.check == pendingSync && !changedInCluster(d)) {
 			next.writer = nil
 		}

@@ -40,7 +40,7 @@ var renderMismatch = &Check{
 }
 
 func describeMismatch(app *facts.Application, key kube.Key, summary string) Finding {
-	return Finding{
+	finding := Finding{
 		Severity: result.Info, Resource: Named(key), Summary: summary,
 		Why:   "Argo CD compared the same revision and found no such difference, so this is not drift. The object could not be fully audited.",
 		Cause: "Our render differs from Argo CD's",
@@ -51,4 +51,10 @@ func describeMismatch(app *facts.Application, key kube.Key, summary string) Find
 			},
 		},
 	}
+	if app.StandIn != "" {
+		finding.Why = "It was rendered by " + app.StandIn + ", and Argo CD has something else from the plugin itself. So this is not drift, " +
+			"and the object could not be fully audited."
+		finding.Fix.Text = "Compare the two renders, and correct the plugin's entry in the config's plugins. Or remove the entry and give --argocd-server."
+	}
+	return finding
 }

@@ -24,6 +24,8 @@ type Application struct {
 	OtherShard bool
 	// Rendered is false where it is compared with what Argo CD last applied, and not with Git.
 	Rendered bool
+	// StandIn is such as "Kustomize 5.8.1 in place of the plugin NAME" where the config maps a plugin, and else empty.
+	StandIn string
 	// RendersNothing says that its sources hold no object.
 	RendersNothing bool
 	// Frozen says why Argo CD's sync status is old, or is empty.

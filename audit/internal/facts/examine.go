@@ -55,6 +55,7 @@ func (e *examiner) describe() *Application {
 		},
 		OtherShard:     entry.OtherShard,
 		Rendered:       entry.Render != nil,
+		StandIn:        entry.Render.standIn(),
 		RendersNothing: entry.Render != nil && len(entry.Render.Manifests) == 0,
 		renderCanVary:  entry.Render != nil && entry.Render.canVary(),
 		Frozen:         e.whyFrozen(),

@@ -51,11 +51,12 @@ func (e *examiner) otherClaimants(key kube.Key, live *kube.Object) []string {
 func (e *examiner) compare(r *Resource) {
 	kind := e.cluster.schemaOf(r.Key, r.Live.Version)
 	r.Schema = kind.schema
+	gaps := r.assumeWithheld()
 	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content)
 	r.applied = r.trustedLastApplied()
 	found := diff.Compare(r.Target.Content, r.Content, r.Schema)
 	if r.Live.Version == r.Target.Version || kind.versionsAlike {
-		e.add(r, found)
+		e.add(r, found, gaps...)
 		return
 	}
 	found = slices.DeleteFunc(found, func(d diff.Difference) bool { return d.Kind != diff.Changed && !d.Path.Under("metadata") })

@@ -75,6 +75,7 @@ type History struct {
 
 // Version is one earlier render.
 type Version struct {
+	// Commit is nil for a sync, and for a render that stands for several commits, of which any may have made it.
 	Commit     *result.Commit    `json:"commit,omitempty"`
 	DeployedAt time.Time         `json:"deployedAt,omitzero"`
 	Manifests  []argocd.Manifest `json:"manifests"`
