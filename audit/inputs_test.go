@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/driftaudit/driftaudit/audit"
+	"github.com/driftaudit/driftaudit/audit/internal/testapp"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/recording"
 )
@@ -52,6 +53,18 @@ func assertSameResult(t *testing.T, want, got *result.Result) {
 func TestStoredInputsGiveTheSameResult(t *testing.T) {
 	for _, name := range recordings {
 		assertSameResult(t, auditOf(t, name), judge(t, gather(t, openRecording(t, name).options())))
+	}
+}
+
+func TestJudgingLeavesTheInputsAsTheyWere(t *testing.T) {
+	inputs := gather(t, openRecording(t, shapes3).options())
+	before := testapp.Fingerprint(inputs)
+	first := judge(t, inputs)
+	if testapp.Fingerprint(inputs) != before {
+		t.Error("judging changed the inputs")
+	}
+	if difference := gocmp.Diff(first, judge(t, inputs)); difference != "" {
+		t.Errorf("judging again gives another result: %s", difference)
 	}
 }
 

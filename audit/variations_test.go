@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"cmp"
+	"slices"
 	"testing"
 	"time"
 
@@ -19,6 +20,8 @@ type variation struct {
 	want     owed
 	system   bool
 	coverage result.Coverage
+	// also names the checks whose findings the change brings as well.
+	also []string
 }
 
 func on(kind, name string, value any, keys ...string) func(kube.Key, kube.Content) {
@@ -127,11 +130,11 @@ var variations = []variation{
 	},
 	{
 		name: "a server-side diff meets an immutable field", application: "profiles", want: due("immutable-field", result.Medium, "field is immutable"),
-		change: dryRunFails("profiles", `Deployment.apps "profiles" is invalid: spec.selector: Invalid value: {}: field is immutable`),
+		change: dryRunFails("profiles", `Deployment.apps "profiles" is invalid: spec.selector: Invalid value: {}: field is immutable`), also: []string{"comparison-error"},
 	},
 	{
 		name: "a server-side diff is denied", application: "batch-worker", want: due("sync-failed", result.Medium, "tags.example.com"),
-		change: dryRunFails("batch-worker", `admission webhook "tags.example.com" denied the request`),
+		change: dryRunFails("batch-worker", `admission webhook "tags.example.com" denied the request`), also: []string{"comparison-error"},
 	},
 	{name: "OutOfSync with no difference", application: "child", change: says("child", "OutOfSync"), want: due("unexplained", result.Low)},
 	{name: "Synced despite a difference", application: "reviews", change: says("reviews", "Synced"), want: due("unexplained", result.Low, "config-operator")},
@@ -145,7 +148,7 @@ var variations = []variation{
 	},
 	{
 		name: "a rule in the old form, under a glob", application: "search-api", want: due("rule-not-respected", result.Low, "resource.customizations (app*/Deployment)"),
-		change: setting("resource.customizations", "app*/Deployment:\n  ignoreDifferences: |\n    jsonPointers: [/spec/replicas]\n"),
+		change: both(says("search-api", "Synced"), setting("resource.customizations", "app*/Deployment:\n  ignoreDifferences: |\n    jsonPointers: [/spec/replicas]\n")),
 	},
 	{
 		name: "a misspelt key in a rule", application: "search-api", system: true, want: due("rule-matches-nothing", result.Low, "did you mean jsonPointers"),
@@ -186,6 +189,7 @@ var variations = []variation{
 }
 
 func TestVariations(t *testing.T) {
+	unchanged := auditOf(t, recording.ArgoCD3)
 	for _, v := range variations {
 		t.Run(v.name, func(t *testing.T) {
 			t.Parallel()
@@ -197,6 +201,20 @@ func TestVariations(t *testing.T) {
 				id = ""
 			}
 			v.want.assertPaid(t, findingsOf(res, id))
+			v.assertNothingElse(t, res.Findings, unchanged)
 		})
+	}
+}
+
+// assertNothingElse allows the findings that the recording has without the change, as other tests vouch for those.
+func (v variation) assertNothingElse(t *testing.T, findings []result.Finding, unchanged *result.Result) {
+	t.Helper()
+	for _, finding := range findings {
+		wasThere := slices.ContainsFunc(unchanged.Findings, func(before result.Finding) bool {
+			return before.ID == finding.ID && before.Severity.AtLeast(finding.Severity)
+		})
+		if !wasThere && !v.want.isAbout(finding) && !slices.Contains(v.also, finding.Check) {
+			t.Errorf("unexpected %s finding of %s: %s", finding.Severity, finding.Check, finding.Summary)
+		}
 	}
 }
