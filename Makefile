@@ -11,7 +11,8 @@ PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
 
-WITH_TEST_PROGRAMS := .ci/programs 'kube-apiserver argocd kubectl weed helm kustomize chromium git openssl'
+TEST_PROGRAMS := kube-apiserver argocd kubectl weed helm kustomize chromium git openssl
+WITH_TEST_PROGRAMS = .ci/programs '$(TEST_PROGRAMS)'
 
 .PHONY: build demo test conformance race test-install lint generate bench dist image clean help
 
@@ -26,6 +27,7 @@ test: ## Run the tests
 
 # Only the packages that have such tests, and one at a time: each starts control planes.
 CONFORMANCE ?= $(shell git grep -lE '^//go:build .*conformance' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
+conformance: TEST_PROGRAMS += gitea
 conformance: ## Run the long tests on a real Argo CD: conda-forge's ARGOCD_VERSION, or the one in ARGOCD_ASSETS
 	CI=true $(WITH_TEST_PROGRAMS) go test -count=1 -p 1 -timeout 60m -tags conformance $(CONFORMANCE) $(ARGS)
 

@@ -51,7 +51,7 @@ type gitea struct {
 
 // command runs as nobody where the tests run as root, as Gitea wants an ordinary user.
 func (g *gitea) command(args ...string) *exec.Cmd {
-	command := testprogram.Command(g.t, "gitea", append([]string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}, args...)...)
+	command := testprogram.Command(g.t, filepath.Join(g.dir, "gitea"), append([]string{"--work-path", g.dir, "--config", filepath.Join(g.dir, "app.ini")}, args...)...)
 	command.Dir, command.Env = g.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + g.dir, "USER=git"}
 	if os.Geteuid() == 0 {
 		const nobody = 65534
@@ -69,9 +69,12 @@ func (g *gitea) newToken(scopes string) string {
 
 func startGitea(t *testing.T) *gitea {
 	t.Helper()
-	dir, err := os.MkdirTemp("", "gitea") //nolint:usetesting // Another user has to reach it.
+	dir, err := os.MkdirTemp("", "gitea") //nolint:usetesting // Another user has to reach it, and the program in it.
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	program, err := os.ReadFile(testprogram.Command(t, "gitea").Path)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "gitea"), program, 0o755))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	must(t, listener.Close())
