@@ -20,6 +20,7 @@ const (
 	EndedGitChanged      EndedBy = "changed-in-git"
 	EndedHidden          EndedBy = "hidden-by-rule"
 	EndedReplaced        EndedBy = "became-another-finding"
+	EndedNoise           EndedBy = "set-aside-as-noise"
 	EndedRuleChanged     EndedBy = "rule-changed"
 	EndedObjectGone      EndedBy = "object-gone"
 	EndedApplicationGone EndedBy = "application-gone"

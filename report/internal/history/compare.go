@@ -133,7 +133,11 @@ func (c *comparison) noteReturn(life *result.Lifecycle, id string) {
 }
 
 // wasPartlyRead reports whether the baseline found a finding in spite of a gap that has since closed.
+// A fight that it knew only from between two rounds, with no field, counts too.
 func (c *comparison) wasPartlyRead(before *result.Finding) bool {
+	if before.Check == "controller-fight" && len(before.Fields) == 0 {
+		return true
+	}
 	gap := c.then.whyUnchecked(before)
 	return before.Status != result.Unverified && gap != "" && gap != c.now.whyUnchecked(before)
 }

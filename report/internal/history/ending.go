@@ -14,6 +14,7 @@ var endingSentences = map[result.EndedBy]string{
 	result.EndedGitChanged:      "Git was changed, and the cluster agrees with it.",
 	result.EndedHidden:          "The difference is still there, and a new ignore rule hides it.",
 	result.EndedReplaced:        "It is still there, and became another finding.",
+	result.EndedNoise:           "The difference is still there, and is now set aside as noise.",
 	result.EndedRuleChanged:     "The ignore rule was changed or removed.",
 	result.EndedObjectGone:      "The object no longer exists.",
 	result.EndedApplicationGone: "The Application no longer exists.",
@@ -52,6 +53,9 @@ func (c *comparison) outcome(finding *result.Finding) (ending *result.Ending, wh
 	next := c.successor(finding, c.tookOverAField)
 	if next == nil && (!rechecked || recheck.How == result.EndedCleared) {
 		next = c.successor(finding, c.tookItsPlace)
+	}
+	if next == nil && recheck.How == result.EndedNoise {
+		next = c.successor(finding, sharesAField)
 	}
 	switch {
 	case finding.Application != "" && !exists:
@@ -93,6 +97,10 @@ func (c *comparison) tookOverAField(earlier, next *result.Finding) bool {
 		before := c.earlier[next.ID]
 		return touches(earlier, field.Path) && (before == nil || !touches(before, field.Path))
 	})
+}
+
+func sharesAField(earlier, next *result.Finding) bool {
+	return slices.ContainsFunc(next.Fields, func(field result.Field) bool { return touches(earlier, field.Path) })
 }
 
 // tookItsPlace is for findings that have no fields to go by.

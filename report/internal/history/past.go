@@ -36,9 +36,9 @@ func pastOf(runs ...*result.Result) map[string]result.PastFinding {
 	return past
 }
 
-// wasFixed is false where the difference stayed, under another finding or a rule. Its return is then no relapse.
+// wasFixed is false where the difference stayed, under another finding, under a rule or as noise. Its return is then no relapse.
 func wasFixed(ending result.Ending) bool {
-	return ending.How != result.EndedReplaced && ending.How != result.EndedHidden
+	return ending.How != result.EndedReplaced && ending.How != result.EndedHidden && ending.How != result.EndedNoise
 }
 
 // stillToRemember leaves out the findings that res lists in full.

@@ -128,7 +128,7 @@ var endingLabels = map[result.EndedBy]string{
 	result.EndedUndone: "undone in the cluster", result.EndedDeclared: "declared in Git", result.EndedSynced: "synced",
 	result.EndedGitChanged: "changed in Git", result.EndedHidden: "hidden by a new rule", result.EndedReplaced: "became another finding",
 	result.EndedRuleChanged: "rule changed", result.EndedObjectGone: "object is gone", result.EndedApplicationGone: "Application is gone",
-	result.EndedCleared: "cause is gone",
+	result.EndedNoise: "set aside as noise", result.EndedCleared: "cause is gone",
 }
 
 // Ending says in a few words how a finding ended, or gives nothing where that was not recorded.
