@@ -21,7 +21,11 @@ func (in *Inputs) Judge() (*result.Result, error) {
 
 // Judge explains the differences in one run's inputs, or in those of its shards. It holds one Inputs at a time.
 // The Applications of a shard that is missing are failed.
-func Judge(inputs iter.Seq2[*Inputs, error]) (*result.Result, error) {
+func Judge(inputs iter.Seq2[*Inputs, error]) (*result.Result, error) { return JudgeAfter(nil, inputs) }
+
+// JudgeAfter is Judge for a run that follows baseline, which may be nil. It also looks for the baseline's findings, so
+// that report.Review can tell how each one ended, and it keeps a fight that is caught between two rounds.
+func JudgeAfter(baseline *result.Result, inputs iter.Seq2[*Inputs, error]) (*result.Result, error) {
 	var t *tally
 	for in, err := range inputs {
 		if err != nil {
@@ -29,6 +33,7 @@ func Judge(inputs iter.Seq2[*Inputs, error]) (*result.Result, error) {
 		}
 		if t == nil {
 			t = newTally(in)
+			t.follow(baseline)
 		}
 		if err := t.add(in); err != nil {
 			return nil, err
@@ -53,6 +58,7 @@ type tally struct {
 	// installation holds the findings and gaps that belong to no Application.
 	installation verdict
 	clusters     map[string]result.Cluster
+	earlier      earlierRun
 }
 
 func newTally(first *Inputs) *tally {
@@ -90,6 +96,7 @@ func (t *tally) add(in *Inputs) error {
 			verdicts[i] = judgeEntry(installation, installation.Entries[i], t.policy)
 		}
 	})
+	t.recheck(installation, verdicts)
 	for _, rule := range installation.Settings.Rules {
 		t.useOf(rule)
 	}

@@ -33,13 +33,12 @@ func outliving(ctx context.Context, limit time.Duration) (context.Context, conte
 }
 
 // deliver reviews a result, then writes, archives and mails it. A step that fails holds back no other that can do without it.
-func (j *Job) deliver(ctx context.Context, judged *result.Result, inputs []archive.File) (*result.Result, error) {
+func (j *Job) deliver(ctx context.Context, judged *result.Result, before baseline, inputs []archive.File) (*result.Result, error) {
 	judged.Run.Started, judged.Run.Finished = j.started, now()
 	if judged.Run.Incomplete != "" {
 		j.opts.Log.Warn("the audit is incomplete", "reason", judged.Run.Incomplete)
 	}
-	baselineRun, baseline, archiveErr := j.findBaseline(ctx)
-	res, err := report.Review(judged, report.ReviewOptions{Baseline: baseline, Waivers: j.opts.Waivers})
+	res, err := report.Review(judged, report.ReviewOptions{Baseline: before.result, Waivers: j.opts.Waivers})
 	if err != nil {
 		return nil, j.Fail(ctx, err)
 	}
@@ -51,12 +50,12 @@ func (j *Job) deliver(ctx context.Context, judged *result.Result, inputs []archi
 	switch {
 	case j.opts.Trial:
 		// A trial is neither evidence nor news.
-		err = errors.Join(err, archiveErr)
-	case archiveErr != nil:
+		err = errors.Join(err, before.err)
+	case before.err != nil:
 		// Archived without its baseline, the run would start every finding's age afresh.
-		err = errors.Join(err, j.Fail(ctx, archiveErr))
+		err = errors.Join(err, j.Fail(ctx, before.err))
 	default:
-		err = errors.Join(err, j.publish(ctx, archive.Entry{Result: res, Baseline: baselineRun, Files: append(j.reportFiles(res), inputs...)}))
+		err = errors.Join(err, j.publish(ctx, archive.Entry{Result: res, Baseline: before.run, Files: append(j.reportFiles(res), inputs...)}))
 	}
 	return res, errors.Join(err, j.opts.Console.Summarize(res, files))
 }
@@ -86,14 +85,21 @@ func (j *Job) publish(ctx context.Context, entry archive.Entry) error {
 	return nil
 }
 
-func (j *Job) findBaseline(ctx context.Context) (*archive.Run, *result.Result, error) {
+// baseline is what a run is compared with. It has a run only where it is from the archive, and err where that could not be read.
+type baseline struct {
+	result *result.Result
+	run    *archive.Run
+	err    error
+}
+
+func (j *Job) findBaseline(ctx context.Context) baseline {
 	if j.opts.Baseline != nil || j.opts.Archive == nil {
-		return nil, j.opts.Baseline, nil
+		return baseline{result: j.opts.Baseline}
 	}
 	ctx, cancel := outliving(ctx, stepLimit)
 	defer cancel()
 	run, res, err := j.opts.Archive.Baseline(ctx)
-	return run, res, during("reading the archive's last run", err)
+	return baseline{res, run, during("reading the archive's last run", err)}
 }
 
 // reportFiles encodes the reports afresh: those in --out may have been replaced by another run, or not written.

@@ -82,11 +82,12 @@ func (j *Job) Run(ctx context.Context, options audit.Options) (*result.Result, e
 	if j.opts.Archive != nil {
 		stored = []archive.File{{Name: archive.Inputs, Write: inputs.Write}}
 	}
-	res, err := inputs.Judge()
+	before := j.findBaseline(ctx)
+	res, err := audit.JudgeAfter(before.result, func(yield func(*audit.Inputs, error) bool) { yield(inputs, nil) })
 	if err != nil {
 		return nil, j.Fail(ctx, err)
 	}
-	return j.deliver(ctx, res, stored)
+	return j.deliver(ctx, res, before, stored)
 }
 
 // gather reads and renders until it is done, the timeout passes or a signal comes.

@@ -14,7 +14,20 @@ import (
 
 // Replay judges and reviews as an archived run did, with its baseline and its waivers.
 func Replay(ctx context.Context, run *archive.Run, archived *result.Result, toolVersion string, log *slog.Logger) (*result.Result, error) {
-	judged, err := audit.Judge(func(yield func(*audit.Inputs, error) bool) {
+	var options report.ReviewOptions
+	for _, use := range archived.Waivers {
+		options.Waivers = append(options.Waivers, use.Waiver)
+	}
+	err := run.Read(ctx, archivedBaseline, into(&options.Baseline, report.ReadJSON))
+	if errors.Is(err, fs.ErrNotExist) {
+		options.Baseline, err = run.Baseline(ctx)
+	}
+	if errors.Is(err, archive.ErrGone) {
+		log.Warn("the run before it is no longer there, so every finding is shown as new")
+	} else if err != nil {
+		return nil, err
+	}
+	judged, err := audit.JudgeAfter(options.Baseline, func(yield func(*audit.Inputs, error) bool) {
 		for _, name := range run.InputFiles() {
 			var inputs *audit.Inputs
 			if err := run.Read(ctx, name, into(&inputs, audit.ReadInputs)); !yield(inputs, err) {
@@ -26,18 +39,5 @@ func Replay(ctx context.Context, run *archive.Run, archived *result.Result, tool
 		return nil, err
 	}
 	judged.Run.Started, judged.Run.Finished, judged.Run.ToolVersion = archived.Run.Started, archived.Run.Finished, toolVersion
-
-	var options report.ReviewOptions
-	for _, use := range archived.Waivers {
-		options.Waivers = append(options.Waivers, use.Waiver)
-	}
-	if err = run.Read(ctx, archivedBaseline, into(&options.Baseline, report.ReadJSON)); errors.Is(err, fs.ErrNotExist) {
-		options.Baseline, err = run.Baseline(ctx)
-	}
-	if errors.Is(err, archive.ErrGone) {
-		log.Warn("the run before it is no longer there, so every finding is shown as new")
-	} else if err != nil {
-		return nil, err
-	}
 	return report.Review(judged, options)
 }

@@ -75,12 +75,13 @@ func (j *Job) merge(ctx context.Context, shards Shards, deadline time.Time) (*re
 	// The parts are read again when the run is archived.
 	reading, cancel := outliving(ctx, 3*stepLimit)
 	defer cancel()
-	res, judged, err := j.judgeParts(reading, found)
+	before := j.findBaseline(ctx)
+	res, judged, err := j.judgeParts(reading, before.result, found)
 	if err != nil {
 		return nil, j.Fail(ctx, err)
 	}
 	// Parts stay for a retry, and for a second merge once a missing shard has run.
-	if res, err = j.deliver(ctx, res, judged); err == nil && len(judged) == found[0].Count {
+	if res, err = j.deliver(ctx, res, before, judged); err == nil && len(judged) == found[0].Count {
 		if err := shards.Parts.Remove(reading); err != nil {
 			j.opts.Log.Warn("the shards' parts were not removed", "error", err)
 		}
@@ -89,9 +90,9 @@ func (j *Job) merge(ctx context.Context, shards Shards, deadline time.Time) (*re
 }
 
 // judgeParts treats a part that cannot be read as missing, which makes its Applications a gap.
-func (j *Job) judgeParts(ctx context.Context, parts []archive.Part) (*result.Result, []archive.File, error) {
+func (j *Job) judgeParts(ctx context.Context, baseline *result.Result, parts []archive.Part) (*result.Result, []archive.File, error) {
 	var judged []archive.File
-	res, err := audit.Judge(func(yield func(*audit.Inputs, error) bool) {
+	res, err := audit.JudgeAfter(baseline, func(yield func(*audit.Inputs, error) bool) {
 		for _, part := range parts {
 			var inputs *audit.Inputs
 			if err := part.Read(ctx, into(&inputs, audit.ReadInputs)); err != nil {

@@ -81,23 +81,31 @@ type Deployment struct {
 
 // Operation is the latest sync.
 type Operation struct {
-	Phase      string    `json:"phase"`
-	Message    string    `json:"message"`
-	StartedAt  time.Time `json:"startedAt"`
-	FinishedAt time.Time `json:"finishedAt"`
-	Request    struct {
-		Sync struct {
-			DryRun           bool     `json:"dryRun"`
-			SyncOptions      []string `json:"syncOptions"`
-			AutoHealAttempts int      `json:"autoHealAttemptsCount"`
-		} `json:"sync"`
-	} `json:"operation"`
-	Result struct {
+	Phase      string      `json:"phase"`
+	Message    string      `json:"message"`
+	StartedAt  time.Time   `json:"startedAt"`
+	FinishedAt time.Time   `json:"finishedAt"`
+	Request    SyncRequest `json:"operation"`
+	Result     struct {
 		RevisionFields
 		SourceFields
 		Resources                []ResourceResult   `json:"resources"`
 		ManagedNamespaceMetadata *NamespaceMetadata `json:"managedNamespaceMetadata"`
 	} `json:"syncResult"`
+}
+
+// SyncRequest is what an operation was asked to do, and by whom.
+type SyncRequest struct {
+	InitiatedBy struct {
+		Automated bool `json:"automated"`
+	} `json:"initiatedBy"`
+	Sync struct {
+		DryRun           bool     `json:"dryRun"`
+		SyncOptions      []string `json:"syncOptions"`
+		AutoHealAttempts int      `json:"autoHealAttemptsCount"`
+		// Resources is set for a sync of only some.
+		Resources []kube.Key `json:"resources"`
+	} `json:"sync"`
 }
 
 // ResourceResult is what a sync did to one resource.

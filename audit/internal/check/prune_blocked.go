@@ -56,7 +56,7 @@ func obstacleTo(r *facts.Resource) *failureCause {
 	case kube.String(r.Content, "metadata", "deletionTimestamp") != "" && len(finalizers) > 0:
 		held := obstacle("its deletion waits for the finalizer "+enumerate(finalizers, 3),
 			"Find out why the finalizer's controller does not finish. If that controller is gone for good, clear the finalizer.",
-			fix.Patch{Title: "Clear the finalizers, in " + app.Cluster.Name, Object: r.Key, Operations: []fix.Operation{{Op: "remove", Path: "/metadata/finalizers"}}})
+			fix.Patch{Title: "Clear the finalizers, on the cluster " + app.Cluster.Name, Object: r.Key, Operations: []fix.Operation{{Op: "remove", Path: "/metadata/finalizers"}}})
 		held.fix.Warning = "Clearing a finalizer skips its clean-up, and may leave resources behind outside the cluster."
 		return held
 	case option("Prune=false") && (argocd.HasOption(r.Live, "sync-options", "Prune=false") || argoversion.PruneOptionOnApplication.In(app.Settings.Version)):
