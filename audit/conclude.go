@@ -25,6 +25,7 @@ func (t *tally) conclude() *result.Result {
 		t.addFindings(v.application, v.findings, v.ownRules)
 	}
 	t.addInstallation()
+	res.Findings = check.OneForEachWebhook(res.Findings)
 	t.applyPolicy(noise)
 	slices.SortFunc(res.Findings, func(a, b result.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.Application, b.Application), cmp.Compare(a.Check, b.Check),

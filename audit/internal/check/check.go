@@ -33,11 +33,11 @@ var all = []*Check{
 	untrackedResource, copiedTracking, orphanedResource,
 	unstableRender, duplicateDefinition, sharedResource,
 	immutableField, syncFailed, comparisonError, equivalentValue,
-	syncKeepsLiveValue, droppedField, serverDefault, admissionRewrite, controllerFight, expiredJob, pruneBlocked,
+	ruleInvalid, syncKeepsLiveValue, droppedField, serverDefault, admissionRewrite, controllerFight, expiredJob, pruneBlocked,
 	leftoverField, unmanagedField,
 	pendingSync, staleStatus, renderMismatch, unexplained,
 	syncHung, parameterOverride,
-	ruleInvalid, ruleMatchesNothing, ruleOrSemantics, ruleTooBroad,
+	ruleMatchesNothing, ruleOrSemantics, ruleTooBroad,
 }
 
 // All lists the checks in order of precedence.

@@ -14,12 +14,15 @@ var controllerFight = &Check{
 	ID: "controller-fight", Category: result.Stuck,
 	Title:    "A controller rewrites a field that Git sets",
 	Meaning:  "Git and a controller both set a field. Each sync sets it to Git's value, and the controller sets it back.",
-	Evidence: "A controller's field manager owns the live value, and wrote it after Argo CD had applied its own.",
+	Evidence: "A controller's field manager owns the live value, and wrote it after Argo CD had applied its own. Or self-heal has set the value back twice or more, and it differs again. Or Argo CD itself changes it on a child Application.",
 	Remedy:   "Drop the field from Git, or ignore just that field, with RespectIgnoreDifferences=true.",
 
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
 		byController := d.ByController() || d.KnownJob()
+		if showing(d) && (d.ByArgoCDItself() || outlastsSelfHeal(d)) {
+			return true
+		}
 		if !showing(d) || d.IsWhole() || !byController {
 			return false
 		}
@@ -28,9 +31,15 @@ var controllerFight = &Check{
 		return adopted && (d.WasApplied() || liveIsNotFromGit(d))
 	},
 	describe: func(g group) Finding {
+		switch d := g.first(); {
+		case d.ByArgoCDItself():
+			return describeOwnChange(g)
+		case !d.ByController() && !d.KnownJob(), d.IsWhole():
+			return describeEndlessHealing(g)
+		}
 		finding := Finding{
 			Severity: higher(result.Low, g.severity()),
-			Summary:  fmt.Sprintf("%s. %s", g.change(), g.wrote()),
+			Summary:  fmt.Sprintf("%s. %s", g.drift(), g.wrote()),
 			Why:      "Git and the controller both set it, so each undoes the other and no sync lasts.",
 			Cause:    fmt.Sprintf("%s rewrites what Git sets on a %s", cmp.Or(g.writerName(), "A controller"), g.Key.Kind),
 			Fix: fix.Fix{

@@ -13,17 +13,18 @@ var equivalentValue = &Check{
 	ID: "equivalent-value", Category: result.Stuck,
 	Title:    "The same value, spelt or ordered differently",
 	Meaning:  "The cluster has what Git asks for, in another spelling (1000m and 1) or order. Argo CD compares the text, and stays OutOfSync.",
-	Evidence: "Argo CD says OutOfSync, and the values are equal as quantities or durations, or the lists have the same items.",
+	Evidence: "Argo CD says OutOfSync, and the values are equal as quantities or durations, or the lists have the same items. Or Argo CD applied Git's value and is still its only writer, so the server stored it otherwise.",
 	Remedy:   "Write the value in Git as the cluster has it.",
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
 		// Where Git has just reordered a list, a sync ends the difference.
 		reorderedInCluster := d.Nature == diff.Order && (d.Writer != nil || d.WasApplied())
-		return showing(d) && (d.Nature == diff.Spelling || reorderedInCluster)
+		storedOtherwise := d.Kind == diff.Changed && d.AsServerStoredIt()
+		return showing(d) && (d.Nature == diff.Spelling || reorderedInCluster || storedOtherwise)
 	},
 	describe: func(g group) Finding {
-		return Finding{
+		finding := Finding{
 			Severity: result.Low,
 			Summary:  fmt.Sprintf("%s has the same %s as Git, in another spelling or order.", g.subject(), g.paths()),
 			Why:      "The server or a controller writes the value back in its canonical form, and Argo CD compares the text.",
@@ -33,5 +34,11 @@ var equivalentValue = &Check{
 				Edits: []fix.Edit{g.declare("The canonical form")},
 			},
 		}
+		if g.first().Nature == diff.RealChange {
+			finding.Summary = g.change() + ". That is how the server stores Git's value."
+			finding.Why = "Argo CD applied Git's value and nothing has written since. The server rounds or normalises it, so each sync succeeds and the difference stays."
+			finding.Fix.Text = "Write it in Git as the cluster has it."
+		}
+		return finding
 	},
 }

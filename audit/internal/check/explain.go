@@ -13,7 +13,7 @@ func Explain(app *facts.Application) []Finding {
 	var findings []Finding
 	for _, r := range app.Resources {
 		for _, g := range groupsOf(r) {
-			findings = append(findings, g.finding())
+			findings = append(findings, g.withoutJobs().finding())
 		}
 	}
 	for _, c := range all {

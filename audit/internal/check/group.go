@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
@@ -14,6 +16,18 @@ type group struct {
 	rule        *argocd.Rule
 	writer      *facts.Writer
 	differences []*facts.Difference
+	// jobs are the same writer's differences that are its own job, where they were left out for graver ones.
+	jobs []*facts.Difference
+}
+
+// withoutJobs keeps a controller's own additions out of a finding about something else, and so out of its fix.
+func (g group) withoutJobs() group {
+	graver := slices.DeleteFunc(slices.Clone(g.differences), (*facts.Difference).IsJob)
+	if g.check == unmanagedField && len(graver) > 0 {
+		g.jobs = slices.DeleteFunc(slices.Clone(g.differences), func(d *facts.Difference) bool { return !d.IsJob() })
+		g.differences = graver
+	}
+	return g
 }
 
 func (g group) first() *facts.Difference { return g.differences[0] }

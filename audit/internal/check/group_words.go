@@ -1,12 +1,15 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
+	"github.com/driftaudit/driftaudit/audit/internal/triage"
 )
 
 // subject names the resource within its Application.
@@ -51,6 +54,45 @@ func (g group) change() string {
 	return fmt.Sprintf("%s has %s = %s where Git has %s", g.subject(), g.paths(), fix.Brief(d.Live()), fix.Brief(d.Git()))
 }
 
+// drift is change for what was done in the cluster. It starts with what that does.
+func (g group) drift() string {
+	if does := g.does(); does != "" {
+		return capitalise(does) + ": " + g.change()
+	}
+	return g.change()
+}
+
+// does says in plain words what the gravest of the differences does, or gives "".
+func (g group) does() string {
+	severity := g.severity()
+	for _, d := range g.differences {
+		switch stake := d.Stake(); {
+		case d.Severity() != severity:
+		case d.Stops == triage.ScaledToZero && d.Job == "" && !restoredBySelfHeal(d):
+			return d.Stops + " and nothing will scale it up"
+		case d.Stops != "" || stake.Does != "":
+			return cmp.Or(d.Stops, stake.Does)
+		}
+	}
+	return ""
+}
+
+func restoredBySelfHeal(d *facts.Difference) bool {
+	automation := d.Resource.App.AutoSync()
+	return d.Shown && automation != nil && automation.SelfHeal
+}
+
+// evidence gives the sentences that show the differences to be a controller's job, after a blank, or "".
+func (g group) evidence() string {
+	var sentences []string
+	for _, d := range g.differences {
+		if d.Job != "" && !slices.Contains(sentences, " "+d.Job) {
+			sentences = append(sentences, " "+d.Job)
+		}
+	}
+	return strings.Join(sentences, "")
+}
+
 // wrote is a sentence on the writer or, with none, on what else could have made the change.
 func (g group) wrote() string {
 	mutators := g.Mutators
@@ -58,6 +100,8 @@ func (g group) wrote() string {
 	switch {
 	case g.writer != nil && g.writer.Subresource == "scale":
 		return g.writer.Name + " scaled it."
+	case g.first().InForeignList && g.writer != nil:
+		return "It is unlike the items of " + g.writer.Name + ", which wrote the whole list last, so whoever added it is not recorded."
 	case g.writer != nil:
 		return g.writer.Name + " wrote it."
 	case scaler != nil && g.first().Autoscaled():
@@ -85,7 +129,7 @@ func (g group) culprit() string {
 	if g.blamesAdmission() {
 		return enumerate(g.Mutators, 2)
 	}
-	if g.writer == nil {
+	if g.writer == nil || g.first().InForeignList {
 		return "an unknown writer"
 	}
 	return g.writer.Name
@@ -93,7 +137,7 @@ func (g group) culprit() string {
 
 // stake is a sentence on what the change touches, or "".
 func (g group) stake() string {
-	if g.atStake() == "" {
+	if g.atStake() == "" || g.does() != "" {
 		return ""
 	}
 	return " It concerns " + g.atStake() + "."

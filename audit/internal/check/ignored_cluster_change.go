@@ -20,14 +20,17 @@ var ignoredClusterChange = &Check{
 	describe: func(g group) Finding {
 		finding := Finding{
 			Severity:     ignoredSeverity(g),
-			Summary:      fmt.Sprintf("%s. %s An ignore rule hides it.", g.change(), g.wrote()),
+			Summary:      fmt.Sprintf("%s. %s An ignore rule hides it.", g.drift(), g.wrote()+g.evidence()),
 			Why:          capitalise(g.ruleEntry()) + " keeps the field out of the comparison.",
 			Cause:        "An ignore rule hides changes by " + g.culprit(),
-			SyncWouldFix: g.View.Effect(g.first().Difference, g.first().Covers) != argocd.Keeps,
+			SyncWouldFix: g.first().NextSync() != argocd.Keeps,
 			Fix:          fix.Fix{Text: "Undo the change, or put it in Git. A rule by manager alone would hide only the controller that it is meant for.", Edits: g.undoOrDeclare()},
 		}
 		if g.first().HiddenOrigin() == facts.UnknownOrigin {
 			finding.Why += " Whether Git or the cluster changed is unknown: no earlier revision could be rendered."
+		}
+		if g.SkippedBySync() && !g.App.RespectsIgnoreRules() && g.first().Git() != nil {
+			finding.Why += " With ApplyOutOfSyncOnly, syncs pass over the object until Git changes it. That sync sets the field back."
 		}
 		if finding.Severity == result.Info {
 			finding.Fix = fix.Fix{Text: "Nothing, if this is what the rule is for."}
@@ -52,6 +55,10 @@ func ruleIsMeantFor(rule *argocd.Rule, d *facts.Difference) bool {
 	unattributed := d.Writer == nil && len(r.Managers) > 0 && len(r.Mutators) > 0
 	byAdmission := unattributed && d.Live() != nil && !scaledToZero
 	switch {
+	case d.Stops != "" && (scaledToZero || !r.App.Cluster.NoManagedFields):
+		return d.Job != ""
+	case d.InForeignList:
+		return false
 	case r.App.Cluster.NoManagedFields && d.Stake().Severity == "" && !scaledToZero:
 		// With no writers in the dump, the likeliest is the controller that the rule is for.
 		return true

@@ -22,7 +22,7 @@ var leftoverField = &Check{
 	explains: func(d *facts.Difference) bool {
 		r := d.Resource
 		switch {
-		case !unseenAddition(d) || d.KnownJob():
+		case !unseenAddition(d) || d.KnownJob() || d.Job != "":
 			return false
 		case d.Writer != nil:
 			fromCreation := r.Creator != nil && r.Creator.Name == d.Writer.Name && r.WroteAtCreation(d.Writer)
@@ -35,7 +35,7 @@ var leftoverField = &Check{
 	describe: func(g group) Finding {
 		finding := Finding{
 			Severity: higher(result.Low, g.severity()),
-			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD has not removed it.", g.change(), g.writerName()),
+			Summary:  fmt.Sprintf("%s. %s set it, and Argo CD has not removed it.", g.drift(), g.writerName()),
 			Why:      "A sync removes only what Argo CD's own record of its last apply has, and this field is not in it.",
 			Cause:    "Fields left behind by " + g.writerName(),
 			Fix: fix.Fix{
@@ -43,6 +43,9 @@ var leftoverField = &Check{
 				Warning: "A sync with Replace=true would remove it too, along with every other field that only the cluster has.",
 				Edits:   g.undoOrDeclare(),
 			},
+		}
+		if g.onlyControllerState() {
+			finding.Fix.Text, finding.Fix.Warning = "Declare it in Git.", "A controller may depend on it, and it exists nowhere else. Do not remove it by hand."
 		}
 		if g.writer == nil {
 			finding.Commit, finding.Cause = g.commit(), "Fields that Git dropped are still live"
@@ -55,7 +58,7 @@ var leftoverField = &Check{
 				finding.Severity = result.Low
 			}
 		}
-		if g.View.Effect(g.first().Difference, nil) == argocd.Deletes {
+		if g.first().NextSync() == argocd.Deletes {
 			finding.Why = "Argo CD's comparison does not predict its removal, so it stays Synced and auto-sync does not start."
 			finding.SyncWouldFix, finding.Fix = true, fix.Fix{Text: "Sync by hand, which removes it.", Edits: []fix.Edit{syncCommand(g.App)}}
 		} else if inSecret {

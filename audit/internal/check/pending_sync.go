@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
@@ -17,14 +18,14 @@ var pendingSync = &Check{
 	ID: "pending-sync", Category: result.Other,
 	Title:    "Waiting for a sync",
 	Meaning:  "Argo CD shows the difference, and a sync would end it. A change from Git is info for a day, low for a week, then medium. A change made in the cluster is ranked as drift.",
-	Evidence: "Argo CD says OutOfSync, and no other check explains why a sync would fail to fix it.",
+	Evidence: "Argo CD says OutOfSync, our model shows that a sync ends the difference, and no sync has already failed to.",
 	Remedy:   "Sync. The finding says why auto-sync has not.",
 
 	explains: func(d *facts.Difference) bool {
 		app := d.Resource.App
 		syncing := app.Status.Operation.Running() && app.Frozen == ""
 		aboutToShow := justWritten(d) || app.StatusChanged || syncing
-		return showing(d) || (d.Shown && aboutToShow)
+		return (showing(d) && !outlastsSync(d)) || (d.Shown && aboutToShow)
 	},
 	describe: func(g group) Finding {
 		finding := Finding{
@@ -37,7 +38,7 @@ var pendingSync = &Check{
 		}
 		if slices.ContainsFunc(g.differences, changedInCluster) {
 			finding.Severity, finding.Cause = higher(result.Low, g.severity()), "Changes by "+g.culprit()+" wait for a sync"
-			finding.Summary = fmt.Sprintf("%s. It was changed in the cluster. %s%s", g.change(), g.wrote(), g.stake())
+			finding.Summary = fmt.Sprintf("%s. It was changed in the cluster. %s%s", g.drift(), g.wrote(), g.stake())
 			finding.Fix.Text = "Sync to undo it, or put it in Git first if it is wanted."
 		} else {
 			finding.Commit, finding.Cause = g.commit(), "Changes in Git wait for a sync"
@@ -49,6 +50,20 @@ var pendingSync = &Check{
 		}
 		return finding
 	},
+}
+
+// outlastsSync is true where the model says that a sync keeps the live value, or the latest sync has kept it.
+func outlastsSync(d *facts.Difference) bool {
+	// Without managedFields the model cannot tell what a server-side apply removes.
+	modelled := !d.IsWhole() && len(d.Resource.Managers) > 0
+	return (modelled && d.NextSync() == argocd.Keeps) || d.SurvivedSync()
+}
+
+func times(count int) string {
+	if count == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", count)
 }
 
 // justWritten is true for a change that a running Argo CD has not had time to notice.
@@ -118,6 +133,8 @@ func whyNotSynced(g group) string {
 		return "A sync window of the project " + app.Spec.Project + " holds auto-sync back."
 	case !automation.SelfHeal && app.SyncedThisRevision():
 		return "Auto-sync has synced this revision already, and selfHeal is off."
+	case app.SelfHeals() > 0:
+		return fmt.Sprintf("Auto-sync has healed this revision %s, and waits longer before each further try.", times(app.SelfHeals()))
 	}
 	return "Auto-sync should act shortly."
 }

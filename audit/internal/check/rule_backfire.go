@@ -25,6 +25,9 @@ func backfiringRules(app *facts.Application, _ []Finding) []Finding {
 }
 
 func backfire(r *facts.Resource) *Finding {
+	if outOfSyncWithNoDifference(r) && oneSidedRemoval(r) != nil {
+		return new(describeOneSided(r))
+	}
 	if r.VoidRule != nil {
 		return describeVoidRule(r)
 	}

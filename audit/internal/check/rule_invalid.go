@@ -14,11 +14,14 @@ import (
 var ruleInvalid = &Check{
 	ID: "rule-invalid", Category: result.MisleadingRule,
 	Title:    "The rule is malformed, or backfires",
-	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications. Or Argo CD passes over it without a word: an ignore annotation with anything but jsonPointers, a rule by manager on an object that misfits its schema, an unknown type in knownTypeFields. Or a sound rule backfires: it empties a map, which Argo CD then shows as a difference.",
+	Meaning:  "A jq expression does not parse or fails when it runs, a pointer is malformed, or a setting does not load. One that does not parse stops every comparison that loads it: in argocd-cm, those of all Applications. Or Argo CD passes over it without a word: an ignore annotation with anything but jsonPointers, a rule by manager on an object that misfits its schema, an unknown type in knownTypeFields. Or a sound rule backfires: it empties a map, or matches only the live object, which Argo CD then shows as a difference.",
 	Evidence: "Each expression is compiled with gojq and run on both sides of every resource that the rule selects.",
 	Remedy:   "Correct it. jq iterates with [], not [*], and []? passes over a list that is absent.",
 
-	inspect: backfiringRules,
+	ignoresWriter: true,
+	explains:      underOneSidedRule,
+	describe:      func(g group) Finding { return describeOneSided(g.Resource) },
+	inspect:       backfiringRules,
 	review: func(u *RuleUse) *Finding {
 		if finding := unreadAnnotation(u); finding != nil {
 			return finding

@@ -36,7 +36,7 @@ func (u *RuleUse) findMisses(r *facts.Resource) {
 		}
 	}
 	try(u.Rule.JSONPointers, missedPointer)
-	try(u.Rule.JQ, missedByName)
+	try(u.Rule.JQ, missedExpression)
 	try(u.Rule.Managers, missedManager)
 }
 
@@ -63,6 +63,9 @@ func missedPointer(pointer string, r *facts.Resource) (problem, corrected string
 	}
 	if repaired, changed := repairTokens(tokens, r); changed {
 		return "names a field that does not exist", joinPointer(repaired)
+	}
+	if moved := movedOneLevel(tokens, r); moved != nil {
+		return "is one level off", joinPointer(moved)
 	}
 	return missedByName(pointer, r)
 }

@@ -18,7 +18,7 @@ var serverDefault = &Check{
 
 	ignoresWriter: true,
 	explains: func(d *facts.Difference) bool {
-		return showing(d) && d.Kind == diff.OnlyLive && d.Nature != diff.RealChange
+		return showing(d) && d.Kind == diff.OnlyLive && (d.Nature != diff.RealChange || d.AsServerStoredIt())
 	},
 	describe: func(g group) Finding {
 		return Finding{

@@ -23,7 +23,7 @@ var staleStatus = &Check{
 		return d.Shown && (verdictIsOld || renderIsOld)
 	},
 	describe: func(g group) Finding {
-		finding := Finding{Severity: higher(result.Low, g.severity()), Summary: fmt.Sprintf("%s, and Argo CD still says Synced. %s", g.change(), g.wrote())}
+		finding := Finding{Severity: higher(result.Low, g.severity()), Summary: fmt.Sprintf("%s, and Argo CD still says Synced. %s", g.drift(), g.wrote())}
 		if g.writer == nil && cameFromGit(g.first()) {
 			finding.Severity, finding.Commit = result.High, g.commit()
 			finding.Summary = fmt.Sprintf("%s, and Argo CD still says Synced. Git changed%s, and the change never arrived.", g.change(), inCommit(finding.Commit))

@@ -43,8 +43,11 @@ func describeRefusal(r *facts.Resource) Finding {
 		Cause:   "Syncs fail: " + cause.words,
 		Fix:     cause.fix,
 	}
-	if message != "" {
+	switch {
+	case message != "":
 		finding.Why = "It was refused with " + quote(message) + retryNote(r.App)
+	case !r.KindNotServed:
+		finding.Why = "Argo CD compares these fields too, and the server will refuse the sync."
 	}
 	return finding
 }
@@ -60,6 +63,9 @@ func retryNote(app *facts.Application) string {
 func inspectFailedSync(app *facts.Application, found []Finding) []Finding {
 	if forbidden := forbiddenResources(app); len(forbidden) > 0 {
 		return forbidden
+	}
+	if refused := refusedWithNoDifference(app); len(refused) > 0 {
+		return refused
 	}
 	attempt := app.Status.Operation
 	explained := slices.ContainsFunc(found, func(f Finding) bool {

@@ -16,15 +16,15 @@ var uncomparedResource = &Check{
 	ID: "uncompared-resource", Category: result.SilentDrift,
 	Title:    "Argo CD never compares it",
 	Meaning:  "An object in Git differs from the cluster or is absent from it, and Argo CD never looks.",
-	Evidence: "The object is a hook that lasts or has no valid phase, its kind is under resource.exclusions or outside resource.inclusions, its labels do not match resource.selectors, it is the namespace that managedNamespaceMetadata describes, or directory.include misses its file by a slip: a blank after a comma, a file name where a path is needed, or a folder without recurse.",
+	Evidence: "The object is a hook that lasts or has no valid phase, its kind is under resource.exclusions or outside resource.inclusions, its labels do not match resource.selectors, it is the namespace that managedNamespaceMetadata describes, or directory.include misses its file by a slip: a blank after a comma, a file name where a path is needed, or a folder without recurse. Or it is a StatefulSet whose claims were made from an earlier, smaller template.",
 	Remedy:   "Make a lasting hook an ordinary resource with a sync wave, narrow the exclusion, commit a Namespace manifest, or correct the pattern.",
 
 	inspect: func(app *facts.Application, found []Finding) []Finding {
-		return slices.Concat(missedByInclude(app, found), appliedAndUnwatched(app))
+		return slices.Concat(missedByInclude(app, found), appliedAndUnwatched(app), smallClaims(app))
 	},
 	explains: func(d *facts.Difference) bool {
 		role := d.Resource.Role
-		return role == facts.Hook || role == facts.Excluded || role == facts.ManagedNamespace
+		return (role == facts.Hook && !d.RemadeByHook()) || role == facts.Excluded || role == facts.ManagedNamespace
 	},
 	describe: func(g group) Finding {
 		switch g.Role {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
@@ -17,18 +18,22 @@ var unexplained = &Check{
 
 	explains: func(*facts.Difference) bool { return true },
 	describe: func(g group) Finding {
+		if showing(g.first()) {
+			return describeLasting(g)
+		}
 		return Finding{
 			Severity: higher(result.Low, g.severity()),
-			Summary:  fmt.Sprintf("%s. %s%s", g.change(), g.wrote(), g.stake()),
+			Summary:  fmt.Sprintf("%s. %s%s", g.drift(), g.wrote(), g.stake()),
 			Why:      "Argo CD should show this difference and does not. No known cause fits.",
 			Cause:    "Differences that Argo CD does not show, for no known reason",
 			Fix:      fix.Fix{Text: "Refresh hard. If Argo CD then shows it, sync.", Edits: []fix.Edit{hardDiff(g.App)}},
 		}
 	},
-	inspect: func(app *facts.Application, _ []Finding) []Finding {
+	inspect: func(app *facts.Application, found []Finding) []Finding {
 		var findings []Finding
 		for _, r := range app.Resources {
-			if outOfSyncWithNoDifference(r) && backfire(r) == nil {
+			refused := slices.ContainsFunc(found, func(f Finding) bool { return f.Check == syncFailed && KeyOf(f.Resource) == r.Key })
+			if outOfSyncWithNoDifference(r) && backfire(r) == nil && !refused {
 				findings = append(findings, Finding{
 					Severity: result.Low, Resource: resourceOf(r),
 					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),
@@ -40,6 +45,24 @@ var unexplained = &Check{
 		}
 		return findings
 	},
+}
+
+func describeLasting(g group) Finding {
+	why := "By our model a sync leaves the live value as it is."
+	if g.first().SurvivedSync() {
+		why = "The latest sync applied this revision, and the live value stayed."
+	}
+	remedy := fix.Fix{Text: "Set the value back once by hand, or declare it in Git.", Edits: g.undoOrDeclare()}
+	if g.onlyControllerState() {
+		remedy.Text = "Declare the value in Git."
+	}
+	return Finding{
+		Severity: higher(result.Low, g.severity()),
+		Summary:  fmt.Sprintf("%s. %s%s", g.drift(), g.wrote(), g.stake()),
+		Why:      why + " No known cause fits.",
+		Cause:    "Differences that a sync does not end, for no known reason",
+		Fix:      remedy,
+	}
 }
 
 func hardDiff(app *facts.Application) fix.Edit {

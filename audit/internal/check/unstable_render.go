@@ -12,11 +12,11 @@ var unstableRender = &Check{
 	ID: "unstable-render", Category: result.Stuck,
 	Title:    "Each render gives another value",
 	Meaning:  "A template makes a random value, a certificate or a time, so the object differs again whenever Argo CD renders afresh.",
-	Evidence: "Two renders of one revision differ here. The second runs with its clock shifted.",
+	Evidence: "Two renders of one revision differ here. The second runs with its clock shifted. In a hook that lasts, the value changes at every sync while Argo CD says Synced.",
 	Remedy:   "Give the chart a fixed value or an existing Secret. Otherwise ignore the field, with RespectIgnoreDifferences=true.",
 
 	ignoresWriter: true,
-	explains:      func(d *facts.Difference) bool { return d.Shown && d.Unstable() == facts.Yes },
+	explains:      func(d *facts.Difference) bool { return (d.Shown && d.Unstable() == facts.Yes) || d.RemadeByHook() },
 	describe: func(g group) Finding {
 		what, template := "its name", ""
 		if !g.first().IsWhole() {
@@ -37,6 +37,10 @@ var unstableRender = &Check{
 		}
 		if g.Key.Kind == "Secret" {
 			finding.Severity, finding.Fix.Warning = result.Medium, "A sync replaces the Secret's value, which whatever uses it may not expect."
+		}
+		if g.Role == facts.Hook {
+			finding.Why = "It is a hook, which Argo CD never compares and makes anew at every sync, even one that Helm would run only to install. So the value changes while the Application says Synced."
+			finding.Cause, finding.Fix.Edits = "A hook makes a new value at each sync", nil
 		}
 		return finding
 	},

@@ -18,24 +18,12 @@ var untrackedResource = &Check{
 
 	explains: func(d *facts.Difference) bool { return d.Resource.Role == facts.Untracked },
 	describe: func(g group) Finding {
-		severity := result.Medium
-		switch stake := g.first().Stake(); {
-		case stake.Custom:
-			severity = stake.Severity
-		case g.writer != nil && g.writer.Class != triage.Person:
-			severity = result.Info
-		case stake.Severity != "":
-			severity = result.High
-		case g.Key.Kind == "Secret":
-			// Secrets are often kept out of Git on purpose.
-			severity = result.Low
-		}
 		made := "by hand"
 		if g.writer != nil {
 			made = "with " + g.writer.Name
 		}
-		return Finding{
-			Severity: severity,
+		finding := Finding{
+			Severity: untrackedSeverity(g),
 			Summary:  fmt.Sprintf("%s was made %s in the namespace %s, and no Application has it.", g.subject(), made, g.Key.Namespace),
 			Why:      "Argo CD looks only at objects that are in Git or carry its tracking mark.",
 			Cause:    "Objects made " + made + " beside an Application",
@@ -45,5 +33,30 @@ var untrackedResource = &Check{
 				Edits:   []fix.Edit{deletion(g.Resource)},
 			},
 		}
+		switch {
+		case g.writer != nil && g.writer.Class != triage.Person, g.Live.Labels["app.kubernetes.io/managed-by"] == "Helm":
+			finding.Fix = fix.Fix{Text: "Nothing, if the namespace is meant to be shared. It is another deployer's, and only that deployer should remove it."}
+		case g.IsFirstAdminPassword():
+			finding.Summary = g.subject() + " holds the first admin password, which Argo CD made as it started."
+			finding.Cause = "Argo CD's first admin password is still stored"
+			finding.Fix.Text, finding.Fix.Warning = "Change the admin password or disable the account, and then delete the Secret.", "It may be the only copy of that password."
+		}
+		return finding
 	},
+}
+
+func untrackedSeverity(g group) result.Severity {
+	switch stake := g.first().Stake(); {
+	case stake.Custom:
+		return stake.Severity
+	case g.writer != nil && g.writer.Class != triage.Person:
+		return result.Info
+	case stake.Severity != "" || g.Key.Kind == "Pod":
+		// A live run reads only a Pod's metadata.
+		return result.High
+	case g.Key.Kind == "Secret":
+		// Secrets are often kept out of Git on purpose.
+		return result.Low
+	}
+	return result.Medium
 }

@@ -74,21 +74,25 @@ func selectorOf(declared kube.Content) labels.Selector {
 	return labels.Everything()
 }
 
-// admissionOf names the webhooks and policies that match an object, and says whether one of them is for a custom
-// resource's API group alone: its operator's.
+// admissionOf names the webhooks and policies that match an object, and says whether one of them is for the API groups
+// of a custom resource's maker alone: its operator's.
 func (c *Cluster) admissionOf(object *kube.Object) (names []string, ownDefaulter bool) {
-	group := object.Key.Group
-	custom := strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
 	for _, candidate := range c.mutators {
 		if !slices.ContainsFunc(candidate.filters, func(filter admissionFilter) bool { return !filter.passes(c, object) }) {
-			names, ownDefaulter = append(names, candidate.name), ownDefaulter || (custom && candidate.isOnlyFor(group))
+			names, ownDefaulter = append(names, candidate.name), ownDefaulter || (isCustom(object.Key) && candidate.isOnlyFor(object.Key.Group))
 		}
 	}
 	return slices.Compact(names), ownDefaulter
 }
 
 func (m mutator) isOnlyFor(group string) bool {
-	return !slices.ContainsFunc(m.filters[0].rules, func(rule any) bool { return !slices.Equal(kube.Strings(rule, "apiGroups"), []string{group}) })
+	foreign := func(other string) bool { return other != group && !sameMaker(other, group) }
+	return !slices.ContainsFunc(m.filters[0].rules, func(rule any) bool { return slices.ContainsFunc(kube.Strings(rule, "apiGroups"), foreign) })
+}
+
+// isCustom leaves out the custom resources of Kubernetes' own groups, which have no one operator.
+func isCustom(key kube.Key) bool {
+	return strings.Contains(key.Group, ".") && !strings.HasSuffix(key.Group, ".k8s.io")
 }
 
 func (f admissionFilter) passes(cluster *Cluster, object *kube.Object) bool {

@@ -30,7 +30,9 @@ type Cluster struct {
 
 	autoscalers map[kube.Key]kube.Key
 	mutators    []mutator
-	schemas     sync.Map
+	// custom and volumeClaims hold the custom resources and the PersistentVolumeClaims by namespace.
+	custom, volumeClaims map[string][]*kube.Object
+	schemas              sync.Map
 }
 
 func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
@@ -38,6 +40,7 @@ func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 		Cluster: read, index: index, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, unclaimed: map[*Entry][]unclaimed{},
 		autoscalers: autoscalersIn(read), mutators: mutatorsIn(read),
 	}
+	c.indexByNamespace()
 	var entries []*Entry
 	for _, entry := range in.Entries {
 		if entry.Cluster == index {
@@ -157,5 +160,5 @@ func (c *Cluster) autoscalerOf(workload kube.Key) *kube.Key {
 
 // KindsToReadWhole are those that judging needs in full even where no Application renders them.
 func KindsToReadWhole() []schema.GroupKind {
-	return slices.Concat(autoscalerKinds, mutatorKinds, sensitiveKinds, []schema.GroupKind{crdKind, {Kind: "Namespace"}})
+	return slices.Concat(autoscalerKinds, mutatorKinds, sensitiveKinds, []schema.GroupKind{crdKind, claimKind, {Kind: "Namespace"}})
 }

@@ -21,6 +21,12 @@ type Difference struct {
 	Shown bool
 	// Noise is why it needs no finding, or nil.
 	Noise *Noise
+	// Stops says in plain words what it stops or pauses, or is empty.
+	Stops string
+	// Job is a sentence with the evidence that it is a controller's own job, or is empty.
+	Job string
+	// InForeignList says that it is in an atomic list that its Writer wrote whole, and is unlike that controller's own items.
+	InForeignList bool
 }
 
 // WriterName is "" where no writer is known.
@@ -36,6 +42,9 @@ func (d *Difference) Ignored() bool { return len(d.Covers) > 0 }
 
 // examine gives a difference its evidence. Each step reads only what the earlier ones found.
 func (r *Resource) examine(found diff.Difference) Difference {
+	if found.Nature == diff.Empty && r.switchesAutoSync(found) {
+		found.Nature = diff.RealChange
+	}
 	d := Difference{Difference: found, Resource: r}
 	if found.IsWhole() {
 		d.Writer, d.Visibility = r.maker(), r.visibilityOfWhole()
@@ -51,6 +60,10 @@ func (r *Resource) examine(found diff.Difference) Difference {
 		}
 	}
 	d.Noise, d.Nature = d.noise()
+	if d.Nature == diff.RealChange && !d.IsWhole() {
+		d.Stops, d.InForeignList = d.stops(), d.inForeignList()
+		d.Job = d.job()
+	}
 	d.Shown = d.Noise == nil && d.Visibility == argocd.Seen && !d.Ignored()
 	return d
 }

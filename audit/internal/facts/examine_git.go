@@ -42,6 +42,7 @@ func (e *examiner) addPair(role Role, target *argocd.Target, live *kube.Object) 
 	if rule := e.app.Settings.AnnotationRule(e.app.Application, target); rule != nil && role == Compared {
 		e.app.OwnRules, e.app.AllRules = append(e.app.OwnRules, rule), append(e.app.AllRules, rule)
 	}
+	r.cluster = e.cluster
 	kind := e.cluster.Kind(r.Key.GroupKind())
 	switch {
 	case live == nil:
@@ -157,6 +158,7 @@ func (e *examiner) addManagedNamespace() {
 		e.confirmAbsent(r)
 		return
 	}
+	r.cluster = e.cluster
 	found := diff.Compare(target.Content, r.Content, e.cluster.schemaOf(key, "v1").schema)
 	e.add(r, slices.DeleteFunc(found, func(d diff.Difference) bool { return d.Kind == diff.OnlyLive }))
 }

@@ -75,7 +75,7 @@ func (d *Difference) realChangeNoise() *Noise {
 		return bookkeeping
 	case d.Kind == diff.OnlyLive:
 		return d.liveOnlyNoise()
-	case d.hiddenWithNoWriter() && d.Unstable() == Yes:
+	case d.hiddenWithNoWriter() && d.Unstable() == Yes && !d.RemadeByHook():
 		return steadiedRender
 	}
 	return nil

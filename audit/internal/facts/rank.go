@@ -57,10 +57,21 @@ func (d *Difference) KnownJob() bool {
 		(d.Path.Under("rules") && kube.Get(r.Content, "aggregationRule") != nil)
 }
 
+// IsJob reports whether it is a controller's own job, by the evidence or by the table of managers. The table cannot
+// excuse what stops a workload, or vouch for every item of a list.
+func (d *Difference) IsJob() bool {
+	return d.Job != "" || (d.Stops == "" && !d.InForeignList && d.KnownJob())
+}
+
 // Stake says what the change touches.
 func (d *Difference) Stake() triage.Stake {
 	r := d.Resource
-	return r.App.tables.StakeAt(r.Key, r.Content, d.Path.String(), d.Live())
+	live := d.Live()
+	if d.Kind == diff.Changed && d.Path.Parent().Last().Name == "drop" {
+		// What counts is the capability that is no longer dropped.
+		live = nil
+	}
+	return r.App.tables.StakeAt(r.Key, r.Content, d.Path.String(), live)
 }
 
 // IsMetadata reports whether the node is a label or an annotation, of the object or of a template in it.
@@ -74,10 +85,12 @@ func (d *Difference) Severity() result.Severity {
 	switch {
 	case stake.Custom:
 		return stake.Severity
-	case d.KnownJob():
+	case d.IsJob():
 		return result.Info
 	case stake.Severity != "":
 		return stake.Severity
+	case d.Stops != "":
+		return result.Medium
 	case d.ByController() && d.Kind == diff.OnlyLive && diff.IsZero(d.Live()):
 		return result.Info
 	case d.IsMetadata() || d.ByController() || (d.Writer == nil && d.Resource.hasOwnDefaulter):

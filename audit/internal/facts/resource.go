@@ -67,6 +67,8 @@ type Resource struct {
 	// VoidRule is a rule by manager that should hide some of its differences and does not, or nil.
 	VoidRule *VoidRule
 
+	// cluster has its neighbours. It is nil where Git lacks the object.
+	cluster *Cluster
 	// hasOwnDefaulter says that one of the Mutators is the webhook of the kind's own operator.
 	hasOwnDefaulter bool
 	// applied is last-applied, where that records what Argo CD applied.

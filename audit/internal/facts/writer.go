@@ -17,6 +17,9 @@ type Writer struct {
 }
 
 func (a *Application) writer(manager diff.Manager) *Writer {
+	if madeRedisPassword(manager) {
+		return &Writer{Manager: manager, Class: triage.Operator}
+	}
 	return &Writer{Manager: manager, Class: a.tables.ClassOf(manager.Name)}
 }
 
@@ -49,20 +52,36 @@ func (a *Application) creatorAmong(managers []diff.Manager, created time.Time) *
 	return a.writer(first)
 }
 
-// ownersOf gives the field managers of a node, and the latest of them that is not Argo CD.
-func (r *Resource) ownersOf(d diff.Difference) (owners []diff.Manager, latest *Writer) {
+// ownersOf gives the field managers of a node, and its writer: the latest of them that is not Argo CD. What a person's
+// tool added stays its own, whatever a controller has since put inside.
+func (r *Resource) ownersOf(d diff.Difference) (owners []diff.Manager, writer *Writer) {
 	if d.Nature == diff.Default {
 		return nil, nil
 	}
+	addedByHand := func(w *Writer) bool { return d.Kind == diff.OnlyLive && w.Class == triage.Person }
 	for _, manager := range r.Managers {
 		if !manager.Owns(d.Path) {
 			continue
 		}
-		if owners = append(owners, manager); !argocd.IsManager(manager.Name) && (latest == nil || wroteLater(manager, latest.Manager)) {
-			latest = r.App.writer(manager)
+		if owners = append(owners, manager); argocd.IsManager(manager.Name) {
+			continue
+		}
+		next := r.App.writer(manager)
+		if r.isArgoCDState(manager, d.Path) {
+			next.Class = triage.Operator
+		}
+		switch {
+		case writer == nil:
+			writer = next
+		case addedByHand(next) != addedByHand(writer):
+			if addedByHand(next) {
+				writer = next
+			}
+		case wroteLater(manager, writer.Manager):
+			writer = next
 		}
 	}
-	return owners, latest
+	return owners, writer
 }
 
 // wroteLater prefers an entry with no time: it is one for the scale subresource, and the more telling.

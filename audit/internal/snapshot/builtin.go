@@ -87,7 +87,7 @@ func isNeverWatchable(kind schema.GroupKind) bool {
 // isShortLived names the kinds that controllers make in great numbers, and that Plan.Rest leaves out.
 func isShortLived(kind schema.GroupKind) bool {
 	switch kind.String() {
-	case "Pod", "Event", "Endpoints", "ComponentStatus", "ReplicaSet.apps", "ControllerRevision.apps",
+	case "Event", "Endpoints", "ComponentStatus", "ReplicaSet.apps", "ControllerRevision.apps",
 		"Event.events.k8s.io", "EndpointSlice.discovery.k8s.io", "Lease.coordination.k8s.io", "IPAddress.networking.k8s.io",
 		"CertificateSigningRequest.certificates.k8s.io", "VolumeAttachment.storage.k8s.io", "ResourceSlice.resource.k8s.io",
 		"CiliumEndpoint.cilium.io", "CiliumEndpointSlice.cilium.io", "CiliumIdentity.cilium.io",

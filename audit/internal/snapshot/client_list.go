@@ -26,6 +26,7 @@ type query struct {
 	labels        string
 	metadataOnly  bool
 	firstItemOnly bool
+	unownedOnly   bool
 	// take masks and compacts each object as it arrives.
 	take func(kube.Content) (*kube.Object, error)
 }
@@ -121,6 +122,9 @@ func (q query) read(body io.Reader) (page, error) {
 	list, err := textfile.List(body, func(content kube.Content) error {
 		if kube.String(content, "metadata", "name") == "" {
 			return errors.New("an item has no name")
+		}
+		if q.unownedOnly && len(kube.List(content, "metadata", "ownerReferences")) > 0 {
+			return nil
 		}
 		if q.metadataOnly {
 			content = kube.Content{"metadata": content["metadata"]}

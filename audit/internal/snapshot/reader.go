@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -75,6 +76,8 @@ func (r *reader) readWhole(ctx context.Context, l *listing, wanted []string) *li
 func (r *reader) readVersion(ctx context.Context, l *listing, version string, metadataOnly bool) *listing {
 	found, namespaces, err := r.list(ctx, &l.Kind, query{
 		kind: l.WithVersion(version), resource: l.Resource, metadataOnly: metadataOnly, take: r.take,
+		// Pods are many, and only one that was made by hand can matter.
+		unownedOnly: metadataOnly && l.GroupKind == schema.GroupKind{Kind: "Pod"},
 	})
 	if err != nil {
 		r.client.log.Debug("cannot list", "cluster", r.cluster.Name, "kind", l.resourceName(), "version", version, "error", describe(err))

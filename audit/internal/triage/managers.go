@@ -35,6 +35,12 @@ type Manager struct {
 	Jobs []string
 }
 
+// relays also pass on what people do in a web page or with a command, so no evidence makes a write their own.
+var relays = []string{"rancher*", "agent", "openshift-console", "kubernetes-dashboard"}
+
+// ownItems tell, by a text that they hold, a controller's items in a list that it writes whole.
+var ownItems = map[string][]string{"admissionsenforcer": {"control-plane", "kubernetes.azure.com/"}}
+
 const (
 	anything    = "*"
 	annotations = "metadata.annotations"
@@ -96,13 +102,13 @@ var anyControllersJobs = []string{caBundle}
 
 // Tables holds the built-in rows behind a user's own.
 type Tables struct {
-	managers []Manager
-	custom   []Sensitive
+	managers, taught []Manager
+	custom           []Sensitive
 }
 
 // New puts a user's rows before the built-in ones.
 func New(managers []Manager, sensitive []Sensitive) *Tables {
-	return &Tables{managers: slices.Concat(managers, builtInManagers), custom: sensitive}
+	return &Tables{managers: slices.Concat(managers, builtInManagers), taught: managers, custom: sensitive}
 }
 
 // ClassOf sorts a manager.
@@ -114,6 +120,20 @@ func (t *Tables) IsJobOf(name, path string) bool {
 	covers := func(job string) bool { return glob.Covers(job, path) }
 	return slices.ContainsFunc(row.Jobs, covers) || (row.Class.IsController() && slices.ContainsFunc(anyControllersJobs, covers))
 }
+
+// HasJobs reports whether a table says what the manager is meant to write.
+func (t *Tables) HasJobs(name string) bool { return len(t.row(name).Jobs) > 0 }
+
+// IsTaughtJobOf reports whether the user's own table gives the manager the path. Its word is final.
+func (t *Tables) IsTaughtJobOf(name, path string) bool {
+	return slices.ContainsFunc(t.taught, func(row Manager) bool { return glob.Any(row.Names, name) }) && t.IsJobOf(name, path)
+}
+
+// Relays reports whether the manager also writes on people's behalf.
+func Relays(name string) bool { return glob.Any(relays, name) }
+
+// OwnItemMarks are texts by which a manager's own items in an atomic list are known.
+func OwnItemMarks(name string) []string { return ownItems[name] }
 
 func (t *Tables) row(name string) Manager {
 	for _, row := range t.managers {

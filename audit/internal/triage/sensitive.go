@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,51 +18,87 @@ type Sensitive struct {
 	Severity result.Severity
 	// What names the thing at stake.
 	What string
+	// loosens says that a value here gives access that Git does not. does says so in plain words, where the value is known.
+	loosens bool
+	does    string
 	// when narrows the row to some live values; exactly, to the node that Path names and not what is below it.
-	when    func(value any, object kube.Content) bool
+	when    func(node) bool
 	exactly bool
+}
+
+// node is a live value, its path and the live object.
+type node struct {
+	path   string
+	value  any
+	object kube.Content
 }
 
 const (
 	roles    = "rbac.authorization.k8s.io/{Role,ClusterRole}"
 	bindings = "rbac.authorization.k8s.io/{RoleBinding,ClusterRoleBinding}"
+	routes   = "{Ingress,gateway.networking.k8s.io/*,route.openshift.io/Route}"
+	exposure = "network exposure"
 )
 
+func privilege(kind, path, what, does string, when func(node) bool) Sensitive {
+	return Sensitive{Kind: kind, Path: path, Severity: result.Critical, What: what, loosens: true, does: does, when: when}
+}
+
+func access(kind, path, what string) Sensitive {
+	return Sensitive{Kind: kind, Path: path, Severity: result.High, What: what, loosens: true}
+}
+
+func hostNamespace(path, which string) Sensitive {
+	return Sensitive{Path: path, Severity: result.High, What: "a host namespace", loosens: true, does: "the pod shares the host's " + which, when: oneOf(true)}
+}
+
+func newRoute(path string) Sensitive {
+	return Sensitive{Kind: routes, Path: path, Severity: result.High, What: exposure, loosens: true, exactly: true}
+}
+
 var builtInPaths = []Sensitive{
-	{Path: "spec*.securityContext.privileged", Severity: result.Critical, What: "a privileged container", when: oneOf(true)},
-	{Path: "spec*.securityContext.capabilities.add", Severity: result.Critical, What: "a privileged container", when: oneOf("ALL", "SYS_ADMIN")},
-	{Path: "spec*.volumes[*].hostPath", Severity: result.Critical, What: "a path on the host", when: present},
-	{Kind: roles, Path: "rules", Severity: result.Critical, What: "a wildcard permission", when: oneOf("*", "escalate", "impersonate", "bind")},
-	{Kind: bindings, Path: "subjects", Severity: result.Critical, What: "admin access", when: bindsAdmin},
-	{Kind: bindings, Path: "roleRef", Severity: result.Critical, What: "admin access", when: bindsAdmin},
+	privilege("", "spec*.securityContext.privileged", "a privileged container", "a container is privileged", oneOf(true)),
+	privilege("", "spec*.securityContext.capabilities.add", "a privileged container", "a container has an administrator's capabilities", oneOf("ALL", "SYS_ADMIN")),
+	privilege("", "spec*.volumes[*].hostPath", "a path on the host", "the pod mounts a path on the host", present),
+	privilege(roles, "rules", "a wildcard permission", "the role grants a wildcard or lets its holder escalate", oneOf("*", "escalate", "impersonate", "bind")),
+	privilege(bindings, "subjects", "admin access", "someone has admin access", bindsAdmin),
+	privilege(bindings, "roleRef", "admin access", "someone has admin access", bindsAdmin),
 
 	{Path: "spec*ontainers[*]", Severity: result.High, What: "a container", exactly: true},
 	{Path: "spec*.image", Severity: result.High, What: "an image"},
 	{Path: "spec*ontainers[*].command", Severity: result.High, What: "a container's command"},
-	{Path: "spec*.securityContext", Severity: result.High, What: "a security context"},
+	{Path: "spec*.securityContext", Severity: result.High, What: "a security context", loosens: true, when: loosensContext},
 	{Path: "spec*.serviceAccountName", Severity: result.High, What: "a service account"},
 	{Path: "spec*.serviceAccount", Severity: result.High, What: "a service account"},
+	access("", "spec*template.spec.serviceAccount*", "a service account"),
 	{Path: "spec*.hostNetwork", Severity: result.High, What: "a host namespace"},
 	{Path: "spec*.hostPID", Severity: result.High, What: "a host namespace"},
 	{Path: "spec*.hostIPC", Severity: result.High, What: "a host namespace"},
-	{Path: "spec*.hostPort", Severity: result.High, What: "network exposure"},
-	{Kind: "Service", Path: "spec.type", Severity: result.High, What: "network exposure"},
-	{Kind: "Service", Path: "spec.ports", Severity: result.High, What: "network exposure"},
-	{Kind: "Service", Path: "spec.external*", Severity: result.High, What: "network exposure"},
-	{Kind: "Service", Path: "spec.loadBalancerSourceRanges", Severity: result.High, What: "network exposure"},
-	{Kind: "{Ingress,gateway.networking.k8s.io/*,route.openshift.io/Route}", Path: "spec", Severity: result.High, What: "network exposure"},
-	{Kind: "*NetworkPolicy", Path: "spec", Severity: result.High, What: "a network policy"},
-	{Kind: roles, Path: "rules", Severity: result.High, What: "a permission"},
-	{Kind: roles, Path: "aggregationRule", Severity: result.High, What: "a permission"},
-	{Kind: bindings, Path: "subjects", Severity: result.High, What: "a role binding"},
-	{Kind: bindings, Path: "roleRef", Severity: result.High, What: "a role binding"},
-	{Kind: "Namespace", Path: "metadata.labels.pod-security.kubernetes.io/enforce", Severity: result.High, What: "pod security"},
+	hostNamespace("spec*.hostNetwork", "network"), hostNamespace("spec*.hostPID", "processes"), hostNamespace("spec*.hostIPC", "memory"),
+	access("", "spec*.hostPort", exposure),
+	access("Service", "spec.type", exposure), access("Service", "spec.ports", exposure),
+	access("Service", "spec.externalIPs", exposure), access("Service", "spec.externalName", exposure),
+	{Kind: "Service", Path: "spec.externalTrafficPolicy", Severity: result.High, What: exposure},
+	{Kind: "Service", Path: "spec.loadBalancerSourceRanges", Severity: result.High, What: exposure},
+	{Kind: routes, Path: "spec", Severity: result.High, What: exposure},
+	newRoute("spec.rules[*]"), newRoute("spec.listeners[*]"), newRoute("spec.parentRefs[*]"), access(routes, "spec.hostnames", exposure),
+	access("*NetworkPolicy", "spec", "a network policy"),
+	access(roles, "rules", "a permission"), access(roles, "aggregationRule", "a permission"),
+	access(bindings, "subjects", "a role binding"), access(bindings, "roleRef", "a role binding"),
+	{Kind: "Namespace", Path: podSecurity, Severity: result.High, What: "pod security"},
+	{Kind: "Namespace", Path: podSecurity, Severity: result.High, What: "pod security", loosens: true, does: "the namespace admits privileged pods", when: oneOf("privileged")},
 }
+
+const podSecurity = "metadata.labels.pod-security.kubernetes.io/enforce"
 
 // Stake is what a change touches. The zero value is nothing special.
 type Stake struct {
 	Severity result.Severity
 	What     string
+	// Loosens says that it gives access that Git does not, which no evidence of a controller's job excuses.
+	Loosens bool
+	// Does says in plain words what the value does, or is empty.
+	Does string
 	// Custom says that it comes from the user's table, whose word is final.
 	Custom bool
 }
@@ -84,16 +121,18 @@ func forKind(rows []Sensitive, key kube.Key) []Sensitive {
 func highest(rows []Sensitive, object kube.Content, path string, value any) Stake {
 	var stake Stake
 	raise := func(other Stake) {
-		if other.Severity.Rank() > stake.Severity.Rank() || (other.Severity == stake.Severity && other.What < stake.What) {
+		loosens := stake.Loosens || other.Loosens
+		if other.outranks(stake) {
 			stake = other
 		}
+		stake.Loosens = loosens
 	}
 	if len(rows) == 0 {
 		return stake
 	}
 	for _, row := range rows {
-		if row.matches(path) && (row.when == nil || row.when(value, object)) {
-			raise(Stake{Severity: row.Severity, What: row.What})
+		if row.matches(path) && (row.when == nil || row.when(node{path, value, object})) {
+			raise(Stake{Severity: row.Severity, What: row.What, Loosens: row.loosens, Does: row.does})
 		}
 	}
 	for name, child := range kube.Map(value) {
@@ -112,19 +151,24 @@ func (row Sensitive) matches(path string) bool {
 	return !inside && glob.Covers(row.Path, path)
 }
 
-func oneOf(values ...any) func(any, kube.Content) bool {
-	return func(value any, _ kube.Content) bool {
-		switch value.(type) {
-		case string, bool:
-			return slices.Contains(values, value)
+// outranks breaks ties by the words, so that the order of a map does not matter.
+func (s Stake) outranks(other Stake) bool {
+	return cmp.Or(s.Severity.Rank()-other.Severity.Rank(), cmp.Compare(other.What, s.What), cmp.Compare(s.Does, other.Does)) > 0
+}
+
+func oneOf(values ...any) func(node) bool {
+	return func(n node) bool {
+		switch n.value.(type) {
+		case string, bool, int64:
+			return slices.Contains(values, n.value)
 		}
 		return false
 	}
 }
 
-func present(value any, _ kube.Content) bool { return value != nil }
+func present(n node) bool { return n.value != nil }
 
-func bindsAdmin(value any, object kube.Content) bool {
-	role := kube.String(object, "roleRef", "name")
-	return value != nil && (role == "cluster-admin" || role == "admin")
+func bindsAdmin(n node) bool {
+	role := kube.String(n.object, "roleRef", "name")
+	return n.value != nil && (role == "cluster-admin" || role == "admin")
 }

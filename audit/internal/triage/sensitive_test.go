@@ -19,7 +19,14 @@ func TestStakeAt(t *testing.T) {
 		want   result.Severity
 	}{
 		{path: pod + "containers[a].securityContext.privileged", live: true, want: result.Critical},
-		{path: pod + "containers[a].securityContext.privileged", live: false, want: result.High},
+		{path: pod + "containers[a].securityContext.privileged", live: false},
+		{path: pod + "securityContext", live: kube.Content{"runAsNonRoot": true, "runAsUser": int64(1000)}},
+		{path: pod + "securityContext", live: kube.Content{"runAsNonRoot": true, "runAsUser": int64(0)}, want: result.High},
+		{path: pod + "securityContext.runAsNonRoot", want: result.High},
+		{path: pod + "securityContext.seccompProfile.type", live: "RuntimeDefault"},
+		{path: pod + "securityContext.seccompProfile.type", live: "Unconfined", want: result.High},
+		{path: pod + "containers[a].securityContext.capabilities", live: kube.Content{"drop": []any{"ALL"}}},
+		{path: pod + "containers[a].securityContext.capabilities", live: kube.Content{"add": []any{"NET_ADMIN"}}, want: result.High},
 		{path: pod + "initContainers[a]", live: kube.Content{"securityContext": kube.Content{"privileged": true}}, want: result.Critical},
 		{path: pod + "containers[a]", live: kube.Content{"name": "a"}, want: result.High},
 		{path: pod + "containers[a].env[image]", live: kube.Content{"name": "image"}},

@@ -1,0 +1,92 @@
+package facts
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/kube"
+)
+
+// namespaceWideKinds act on every workload beside them, and name none.
+var namespaceWideKinds = []string{"SleepInfo"}
+
+var namesOtherKind = regexp.MustCompile(`(?i)service|secret|ingress|configmap|rule|route`)
+
+func (c *Cluster) indexByNamespace() {
+	c.custom, c.volumeClaims = map[string][]*kube.Object{}, map[string][]*kube.Object{}
+	for object := range c.All() {
+		switch key := object.Key; {
+		case key.GroupKind() == claimKind:
+			c.volumeClaims[key.Namespace] = append(c.volumeClaims[key.Namespace], object)
+		case isCustom(key) && !isArgoCDKind(key):
+			c.custom[key.Namespace] = append(c.custom[key.Namespace], object)
+		}
+	}
+}
+
+// namedByNeighbourOf is the evidence that the writer reconciles a custom resource that names this object.
+func (r *Resource) namedByNeighbourOf(writer *Writer) string {
+	custom := r.cluster.custom
+	for _, namespace := range slices.Compact([]string{r.Key.Namespace, ""}) {
+		for _, neighbour := range custom[namespace] {
+			if neighbour.Key != r.Key && r.isNamedBy(neighbour, writer) {
+				return fmt.Sprintf("It reconciles %s %s, which names this object.", neighbour.Key.Kind, neighbour.Key.Name)
+			}
+		}
+	}
+	return ""
+}
+
+func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
+	ofItsGroup := sameMaker(domainOf(writer.Name), neighbour.Key.Group) || namedAfter(writer.Name, neighbour.Key.Group)
+	// Most neighbours need not be decoded.
+	if !ofItsGroup && !bytes.Contains(neighbour.JSON, []byte(`"manager":`+strconv.Quote(writer.Name))) {
+		return false
+	}
+	content := neighbour.Content()
+	if !ofItsGroup && reconciledPart(diff.Managers(content), writer.Name) == "" {
+		return false
+	}
+	beside := neighbour.Key.Namespace == r.Key.Namespace
+	// An ExternalSecret or a SealedSecret fills the Secret of its own name.
+	namesake := neighbour.Key.Name == r.Key.Name && !r.IsWorkload()
+	if beside && (namesake || slices.Contains(namespaceWideKinds, neighbour.Key.Kind)) {
+		return true
+	}
+	return r.isNamedIn("spec", content["spec"])
+}
+
+// isNamedIn looks for the object's name, or a selector of its labels. A pod template only describes other objects.
+func (r *Resource) isNamedIn(field string, node any) bool {
+	switch node := node.(type) {
+	case string:
+		return node == r.Key.Name
+	case []any:
+		return slices.ContainsFunc(node, func(item any) bool { return r.isNamedIn(field, item) })
+	case kube.Content:
+		otherKind := kube.String(node, "kind") != "" && kube.String(node, "kind") != r.Key.Kind
+		if otherKind || field == "template" || field == "labels" {
+			return false
+		}
+		if len(kube.Map(node, "matchLabels")) > 0 {
+			// A workload's own selector picks its pods.
+			return field != "selector" && selectorOf(node).Matches(labels.Set(r.Live.Labels))
+		}
+		for name, child := range node {
+			// A Rollout names its Services by bare fields, which may share a Deployment's name.
+			if r.IsWorkload() && namesOtherKind.MatchString(name) {
+				continue
+			}
+			if r.isNamedIn(name, child) {
+				return true
+			}
+		}
+	}
+	return false
+}
