@@ -62,6 +62,26 @@ linters:
             - {pkg: github.com/driftaudit/driftaudit/cmd, desc: cmd imports gitsource}
             - {pkg: github.com/driftaudit/driftaudit/report, desc: report is above gitsource}
             - {pkg: github.com/driftaudit/driftaudit/audit, desc: audit imports gitsource}
+        # Judging must give the same result when an archived run is replayed.
+        judge:
+          files:
+            - "${config-path}/audit/internal/{argocd,check,diff,facts,fix,glob,triage}/*.go"
+            - "${config-path}/audit/{judge,conclude,verdict}*.go"
+            - "!$test"
+          deny:
+            - {pkg: os, desc: the judge does no I/O}
+            - {pkg: io/fs, desc: the judge does no I/O}
+            - {pkg: io/ioutil, desc: the judge does no I/O}
+            - {pkg: log, desc: the judge does no I/O}
+            - {pkg: net$, desc: the judge does no I/O}
+            - {pkg: net/http, desc: the judge does no I/O}
+            - {pkg: syscall, desc: the judge does no I/O}
+            - {pkg: k8s.io/client-go/rest, desc: the judge does no I/O}
+            - {pkg: k8s.io/client-go/dynamic, desc: the judge does no I/O}
+            - {pkg: github.com/driftaudit/driftaudit/gitsource$, desc: what the judge needs from Git is gathered first}
+            - {pkg: github.com/driftaudit/driftaudit/audit/internal/argoapi, desc: what the judge needs from Argo CD is gathered first}
+            - {pkg: math/rand, desc: the judge draws no lots}
+            - {pkg: crypto/rand, desc: the judge draws no lots}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.ReadCloser).Close]
     exhaustive:
@@ -70,6 +90,10 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print(f|ln)?|print|println)$
           msg: write to a given io.Writer or the log
+        - pattern: ^time\.(Now|Since|Until)$
+          msg: the judge's clock is the snapshot's time
+        - pattern: ^klog\.(Set|Clear|Init)
+          msg: klog belongs to the whole process, so only the command sets it up
     gocognit:
       min-complexity: 30
     gosec:
@@ -86,6 +110,14 @@ linters:
       require-specific: true
   exclusions:
     rules:
+      - path-except: ^audit/(internal/(argocd|check|diff|facts|fix|glob|triage)/|judge|conclude|verdict)
+        text: the judge's clock
+      - path: _test\.go$
+        text: the judge's clock
+      - path: (^cmd/|_test\.go$)
+        text: only the command sets it up
+      - path: example_test\.go$
+        linters: [forbidigo]
       # Tests and their servers hold made-up credentials, seeded randomness and throwaway files.
       - path: (_test\.go$|^internal/(test[a-z0-9]+|fleet)/)
         linters: [gosec]
