@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/driftaudit/driftaudit/internal/crash"
 )
 
 func processors() int { return runtime.GOMAXPROCS(0) }
@@ -29,7 +31,7 @@ func inParallel(count, goroutines int, work func(index int)) {
 func contained(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in driftaudit: %v", cause)
+			err = fmt.Errorf("a fault in driftaudit: %v, in %s", cause, crash.Stack())
 		}
 	}()
 	return work()

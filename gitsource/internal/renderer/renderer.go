@@ -18,13 +18,14 @@ import (
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/kustomize"
 	"github.com/driftaudit/driftaudit/gitsource/spec"
+	"github.com/driftaudit/driftaudit/internal/crash"
 )
 
 // Render renders one source. A library's panic becomes an error.
 func Render(work job.Job, host job.Host) (result job.Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = describePanic(cause)
+			err = fmt.Errorf("%w, in %s", describePanic(cause), crash.Stack())
 		}
 		err = withoutContent(err)
 	}()
