@@ -26,8 +26,9 @@ func (g *gatherer) hidesValuesOf(entry *facts.Entry) bool {
 
 // mayRunKustomizePlugin is true where Argo CD's render of a kustomization could hold what KSOPS or the like decrypted.
 func (g *gatherer) mayRunKustomizePlugin(entry *facts.Entry) bool {
-	return g.api != nil && !slices.Contains(g.ShowPluginValues, "") && slices.Contains(entry.Status.Types(), "Kustomize") &&
-		strings.Contains(strings.ReplaceAll(g.settings.Data["kustomize.buildOptions"], "_", "-"), "--enable-alpha-plugins")
+	kustomizedByArgoCD := g.api != nil && slices.Contains(entry.Status.Types(), "Kustomize")
+	pluginsEnabled := strings.Contains(strings.ReplaceAll(g.settings.Data["kustomize.buildOptions"], "_", "-"), "--enable-alpha-plugins")
+	return kustomizedByArgoCD && pluginsEnabled && !slices.Contains(g.ShowPluginValues, "")
 }
 
 // prepareSecrecy notes whose values are to be masked, other shards' too, as their objects are listed along with ours.
@@ -39,7 +40,8 @@ func (g *gatherer) prepareSecrecy(ctx context.Context, entries []*facts.Entry) {
 		if hidden {
 			g.secrecy.Add(entry.Application, g.clusterOf(entry))
 		}
-		if audited := entry.Excluded == "" && !entry.OtherShard && entry.Failed == ""; audited && (hidden || g.mayRunKustomizePlugin(entry)) {
+		audited := entry.Excluded == "" && !entry.OtherShard && entry.Failed == ""
+		if audited && (hidden || g.mayRunKustomizePlugin(entry)) {
 			plans[entry.Cluster] = snapshot.Plan{Full: map[schema.GroupKind][]string{definitionKind: nil}}
 		}
 	}

@@ -63,5 +63,6 @@ func withoutModifiers(block *spec.Kustomize) *spec.Kustomize {
 
 // rendersNothing reports whether a source is there only for its ref.
 func (r Request) rendersNothing(source spec.Source) bool {
-	return source.Chart == "" && source.Path == "" && (len(r.Sources) > 1 || source.Ref != "")
+	namesNothing := source.Chart == "" && source.Path == ""
+	return namesNothing && (len(r.Sources) > 1 || source.Ref != "")
 }

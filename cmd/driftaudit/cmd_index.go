@@ -73,7 +73,8 @@ func linkFrom(page, location string) string {
 	from, fromErr := filepath.Abs(filepath.Dir(page))
 	to, toErr := filepath.Abs(location)
 	way, err := filepath.Rel(from, to)
-	if page == "-" || strings.Contains(location, "://") || way == "." || errors.Join(fromErr, toErr, err) != nil {
+	bothOnDisk := page != "-" && !strings.Contains(location, "://")
+	if !bothOnDisk || way == "." || errors.Join(fromErr, toErr, err) != nil {
 		return ""
 	}
 	return (&url.URL{Path: filepath.ToSlash(way) + "/"}).String()

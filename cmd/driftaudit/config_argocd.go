@@ -47,7 +47,9 @@ func (c *config) apiOptions() (audit.ArgoCDAPI, error) {
 		api.CA, problems = string(certificates), append(problems, about("--argocd-ca-file", err))
 	}
 	// A shell may have ARGOCD_SERVER for the argocd command's sake. That alone asks nothing of us.
-	if asked := c.ArgoCDHosted || c.ArgoCDTokenFile != ""; asked || strings.TrimSpace(api.Token) != "" && len(c.Snapshots) == 0 {
+	asked := c.ArgoCDHosted || c.ArgoCDTokenFile != ""
+	liveWithToken := strings.TrimSpace(api.Token) != "" && len(c.Snapshots) == 0
+	if asked || liveWithToken {
 		api.Server = cmp.Or(api.Server, os.Getenv("ARGOCD_SERVER"))
 	}
 	if api.Server == "" && c.ArgoCDTokenFile != "" {

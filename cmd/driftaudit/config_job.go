@@ -95,7 +95,9 @@ func checkSchedule(cfg *config) error {
 
 func checkPushgateway(address string) error {
 	parsed, err := url.Parse(address)
-	if address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
+	hasHost := err == nil && parsed.Host != ""
+	isHTTP := hasHost && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if address != "" && !isHTTP {
 		return errors.New("--pushgateway: give an address that starts with http:// or https://")
 	}
 	return nil

@@ -31,7 +31,8 @@ func (s shardConfig) own() (audit.Shard, error) {
 	first, second, _ := strings.Cut(text, "/")
 	index, indexErr := strconv.Atoi(first)
 	count, countErr := strconv.Atoi(second)
-	if indexErr != nil || countErr != nil || index < 0 || index >= count {
+	areNumbers := indexErr == nil && countErr == nil
+	if !areNumbers || index < 0 || index >= count {
 		return audit.Shard{}, fmt.Errorf("%q is no shard: use I/N, where I counts from 0 and is less than N", text)
 	}
 	if s.Count != 0 && s.Count != count {

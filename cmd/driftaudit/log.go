@@ -101,7 +101,8 @@ func safe(text string) string { return printable(mask.Text(text)) }
 // printable keeps text from steering a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		steers := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		if steers && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r

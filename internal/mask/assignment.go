@@ -64,8 +64,8 @@ func assignmentAt(text string, at int) assignment {
 	for end > 0 && (text[end-1] == ' ' || text[end-1] == '\t') {
 		end--
 	}
-	if a.separator == '=' && a.spaced && end == at && !strings.ContainsAny(text[a.rest:min(a.rest+1, len(text))], `"'`) &&
-		strings.HasPrefix(text[a.rest:], "-") {
+	blankOnlyAfterEquals := a.separator == '=' && a.spaced && end == at
+	if blankOnlyAfterEquals && strings.HasPrefix(text[a.rest:], "-") {
 		return assignment{} // "--password= --next" assigns nothing.
 	}
 	for end > 0 && isQuoting(text[end-1]) {
@@ -85,7 +85,11 @@ func assignmentAt(text string, at int) assignment {
 func isQuoting(c byte) bool { return c == '"' || c == '\'' || c == '\\' }
 
 func isNameCharacter(c byte) bool {
-	return isLetter(c) || '0' <= c && c <= '9' || c == '_' || c == '-' || c == '.' || c == '/'
+	switch c {
+	case '_', '-', '.', '/':
+		return true
+	}
+	return isLetter(c) || '0' <= c && c <= '9'
 }
 
 // signsURL finds the parameter that makes an address a credential. Elsewhere a signature is public.

@@ -120,8 +120,8 @@ func indexMask(text string) int {
 }
 
 func isMask(text string) bool {
-	return len(text) == maskLength && strings.HasPrefix(text, prefix) && text[len(prefix)+keyIDSize] == '-' &&
-		consistsOf(keyIDOf(text), hexDigits) && consistsOf(text[maskLength-hashSize:], hexDigits)
+	hasShape := len(text) == maskLength && strings.HasPrefix(text, prefix) && text[len(prefix)+keyIDSize] == '-'
+	return hasShape && consistsOf(keyIDOf(text), hexDigits) && consistsOf(text[maskLength-hashSize:], hexDigits)
 }
 
 func keyIDOf(mask string) string { return mask[len(prefix) : len(prefix)+keyIDSize] }

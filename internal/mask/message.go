@@ -41,7 +41,7 @@ var quotations = []quotation{
 	{hint: "cannot unmarshal !!", pattern: regexp.MustCompile("(cannot unmarshal !!\\w+ `)[^`]*(`)")},
 }
 
-func scrub(message string, hide hider) string { return settle(message, hide, scrubOnce) }
+func scrub(message string, hide hider) string { return untilStable(message, hide, scrubOnce) }
 
 func scrubOnce(message string, hide hider) string {
 	namesSecret := strings.Contains(message, "Secret") || strings.Contains(message, "secret")

@@ -9,11 +9,11 @@ import (
 type hider func(value string) string
 
 // scan masks the credentials inside a text, such as a URL, a command line or a configuration file.
-func scan(text string, hide hider) string { return settle(text, hide, scanOnce) }
+func scan(text string, hide hider) string { return untilStable(text, hide, scanOnce) }
 
-// settle repeats a pass until it finds no more. A mask can join up what stood around the value, and a text must come
+// untilStable repeats a pass until it finds no more. A mask can join up what stood around the value, and a text must come
 // out the same however often it is masked.
-func settle(text string, hide hider, pass func(string, hider) string) string {
+func untilStable(text string, hide hider, pass func(string, hider) string) string {
 	const maxPasses = 8
 	for range maxPasses {
 		next := pass(text, hide)
@@ -114,13 +114,14 @@ func hideURLPasswords(text string, hide hider) string {
 	for at := indexFrom(text, 0, "://"); at < len(text); at = indexFrom(text, at, "://") {
 		at += len("://")
 		userinfo := userinfoOf(text[at:])
-		user, password, hasPassword := strings.Cut(userinfo, ":")
+		user, password, _ := strings.Cut(userinfo, ":")
 		// Git hosts take a token in place of the user's name.
 		const shortestToken = 20
-		if len(user) >= shortestToken && strings.ContainsAny(user, digits) && isSecret(credential, user) && !strings.Contains(user, "@") {
+		looksLikeToken := len(user) >= shortestToken && strings.ContainsAny(user, digits) && !strings.Contains(user, "@")
+		if looksLikeToken && isSecret(credential, user) {
 			r.replace(at, at+len(user), hide(user))
 		}
-		if hasPassword && password != "" && password != removed && !isReference(password) {
+		if password != "" && password != removed && !isReference(password) {
 			r.replace(at+len(user)+1, at+len(userinfo), hide(password))
 		}
 		at += len(userinfo)
@@ -135,8 +136,9 @@ func userinfoOf(rest string) string {
 	rest = rest[:min(indexAnyFrom(rest, 0, " \t\r\n\""), indexFrom(rest, 0, "://"))]
 	authority := rest[:indexAnyFrom(rest, 0, "/?#")]
 	at := strings.LastIndexByte(authority, '@')
-	if _, port, found := strings.Cut(authority, ":"); at < 0 && found && !consistsOf(port, digits) &&
-		!isReference(port) && !strings.HasPrefix(authority, "[") {
+	_, port, hasColon := strings.Cut(authority, ":")
+	colonIsInAddress := consistsOf(port, digits) || isReference(port) || strings.HasPrefix(authority, "[")
+	if at < 0 && hasColon && !colonIsInAddress {
 		at = strings.LastIndexByte(rest, '@')
 	}
 	if at < 0 || strings.HasPrefix(rest[at:], "@sha256:") {
@@ -152,7 +154,9 @@ func hideFlagValues(text string, hide hider) string {
 		flagEnd := skip(text, at+1, nameCharacters)
 		level := suspect(text[at+1 : flagEnd])
 		at = flagEnd
-		if start := skip(text, at, " "); level != harmless && start > at && start < len(text) && !strings.ContainsAny(text[start:start+1], `-\|<>&;`) {
+		start := skip(text, at, " ")
+		hasValue := start > at && start < len(text) && !strings.ContainsAny(text[start:start+1], `-\|<>&;`)
+		if level != harmless && hasValue {
 			start, end := valueAt(text, start, wordEnds)
 			if isSecret(level, text[start:end]) {
 				r.replace(start, end, hide(text[start:end]))

@@ -41,7 +41,8 @@ func isPlain(text string, path []string) bool {
 	}
 	switch {
 	case under("annotations"):
-		return strings.HasPrefix(name, kube.ArgoCDPrefix) || strings.Contains(name, "helm.sh/") || text == "true" || text == "false"
+		steersSync := strings.HasPrefix(name, kube.ArgoCDPrefix) || strings.Contains(name, "helm.sh/")
+		return steersSync || text == "true" || text == "false"
 	case name == "args", name == "command", name == "value" && under("env"):
 		return false
 	case under(selectingFields...), slices.Contains(namingFields, name), slices.Contains(defaults, text):

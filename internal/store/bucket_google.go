@@ -83,7 +83,8 @@ func googleRetries() func(error) bool {
 	return func(err error) bool {
 		status := googleStatus(err)
 		isBusy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
-		if err == nil || status != 0 && status < http.StatusInternalServerError && !isBusy {
+		isRefused := status != 0 && status < http.StatusInternalServerError && !isBusy
+		if err == nil || isRefused {
 			return false
 		}
 		attempts++

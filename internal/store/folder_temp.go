@@ -41,7 +41,8 @@ func (f folder) removeAbandoned(noOtherWriter bool) {
 		info, err := entry.Info()
 		isOurs := strings.HasPrefix(name, tempPrefix) || strings.HasPrefix(name, probePrefix)
 		isOld := err == nil && time.Since(info.ModTime()) > abandonedAfter
-		if isOurs && isOld || noOtherWriter && strings.HasPrefix(name, ownTempPrefix()) {
+		isKilledRuns := noOtherWriter && strings.HasPrefix(name, ownTempPrefix())
+		if isOurs && isOld || isKilledRuns {
 			_ = os.Remove(filepath.Join(f.path(TempDir), name))
 		}
 	}

@@ -22,7 +22,8 @@ func explain(refusal *json.SemanticError, root *yaml.Node) error {
 	node, line, path := locate(root, refusal.JSONPointer)
 	subject := cmp.Or(path, "the file")
 	wanted := formOf(refusal.GoType)
-	isWrongForm := refusal.Err == nil || errors.Is(refusal.Err, errWrongForm) || wanted == "text" && node.Kind != yaml.ScalarNode
+	isNoText := wanted == "text" && node.Kind != yaml.ScalarNode
+	isWrongForm := refusal.Err == nil || errors.Is(refusal.Err, errWrongForm) || isNoText
 	switch {
 	case errors.Is(refusal.Err, json.ErrUnknownName):
 		return errorAt(line, "unknown key %q: %s", path, suggest(refusal.JSONPointer.LastToken(), keysOf(refusal.GoType)))

@@ -162,7 +162,8 @@ func mayBeList(content kube.Content) bool {
 // inherit gives an item of a typed List, such as a PodList, the kind that the API server leaves out.
 func inherit(list kube.Content, item any) {
 	kind := strings.TrimSuffix(kube.String(list, "kind"), "List")
-	if item := kube.Map(item); item != nil && kind != "" && item["kind"] == nil && list["apiVersion"] != nil {
+	isTyped := kind != "" && list["apiVersion"] != nil
+	if item := kube.Map(item); isTyped && item != nil && item["kind"] == nil {
 		item["kind"], item["apiVersion"] = kind, list["apiVersion"]
 	}
 }

@@ -179,8 +179,10 @@ func scalarOf(node *yaml.Node) any {
 		return truth
 	case tag == "!!int" && node.Decode(&whole) == nil:
 		return whole
-	case (tag == "!!int" || tag == "!!float") && node.Decode(&fraction) == nil && !math.IsNaN(fraction) && !math.IsInf(fraction, 0):
-		return fraction
+	case (tag == "!!int" || tag == "!!float") && node.Decode(&fraction) == nil:
+		if !math.IsNaN(fraction) && !math.IsInf(fraction, 0) { // JSON has neither.
+			return fraction
+		}
 	}
 	return node.Value
 }

@@ -89,7 +89,8 @@ func (p *Parts) Wait(ctx context.Context, deadline time.Time) ([]Part, error) {
 			return nil, fmt.Errorf("listing the shards' parts in %s: %w", p.storage.location, err)
 		}
 		parts, err := p.newest(keys)
-		if err != nil || last || len(parts) > 0 && len(parts) == parts[0].Count {
+		complete := len(parts) > 0 && len(parts) == parts[0].Count
+		if err != nil || last || complete {
 			return parts, err
 		}
 		_ = sleep(ctx, min(pause, time.Until(deadline)))
@@ -126,7 +127,8 @@ func (p *Parts) Remove(ctx context.Context) error {
 	keys, err := p.storage.store.List(ctx, partsDir)
 	for _, key := range keys {
 		stored, _ := stampOf(key)
-		if err == nil && partName.MatchString(path.Base(key)) && (path.Dir(key) == p.dir || time.Since(stored) > abandonedPartAge) {
+		oursOrAbandoned := path.Dir(key) == p.dir || time.Since(stored) > abandonedPartAge
+		if err == nil && partName.MatchString(path.Base(key)) && oursOrAbandoned {
 			err = p.storage.store.Delete(ctx, key)
 		}
 	}

@@ -26,7 +26,8 @@ func (j *job) changesSince(ctx context.Context, last *archive.Receipt) (*body.Ch
 	var baseline *result.Result
 	var err error
 	// A dry run stores no receipt, so each would be a first mail, and none would show what a later one looks like.
-	if mailed == 0 && j.Run != nil && j.Run.Manifest.Baseline > 0 && j.DryRunDir == "" {
+	followsARun := j.Run != nil && j.Run.Manifest.Baseline > 0
+	if mailed == 0 && followsARun && j.DryRunDir == "" {
 		res = allNew(res)
 	} else if mailed > 0 {
 		noteResolved(resolved, j.Result)

@@ -80,7 +80,8 @@ func Send(ctx context.Context, config Config, options Options) ([]Delivery, erro
 	if err := config.Validate(Setting{Archived: options.Archive != nil || options.Failure != nil, DryRun: dryRun}); err != nil {
 		return nil, err
 	}
-	if options.Failure == nil && (options.Result == nil || options.Archive != nil && options.Run == nil && !dryRun) {
+	awaitsArchiving := options.Archive != nil && options.Run == nil && !dryRun
+	if options.Failure == nil && (options.Result == nil || awaitsArchiving) {
 		return nil, errors.New("mail: give a failure, or a result that is already in the archive")
 	}
 	options.Now, options.Log = cmp.Or(options.Now, time.Now()), cmp.Or(options.Log, slog.New(slog.DiscardHandler))

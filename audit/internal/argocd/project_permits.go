@@ -68,13 +68,17 @@ func (p Project) deploysTo(to Destination) bool {
 		return negated && glob.Match(rest, text)
 	}
 	fits := func(pattern, text string) bool {
-		return text != "" && !denies(pattern, text) && (strings.HasPrefix(pattern, "!") || glob.Match(pattern, text))
+		if strings.HasPrefix(pattern, "!") {
+			return text != "" && !denies(pattern, text)
+		}
+		return text != "" && glob.Match(pattern, text)
 	}
 	permitted := false
 	for _, entry := range p.Destinations {
 		fitsCluster, fitsNamespace := fits(entry.Name, to.Name) || fits(entry.Server, to.Server), fits(entry.Namespace, to.Namespace)
 		deniesCluster := denies(entry.Name, to.Name) || denies(entry.Server, to.Server)
-		if (deniesCluster && fitsNamespace) || (fitsCluster && denies(entry.Namespace, to.Namespace)) {
+		deniesNamespaceThere := fitsCluster && denies(entry.Namespace, to.Namespace)
+		if (deniesCluster && fitsNamespace) || deniesNamespaceThere {
 			return false
 		}
 		permitted = permitted || (fitsCluster && fitsNamespace)

@@ -76,7 +76,8 @@ func (s *Settings) readController(controller kube.Content, parametersRead bool) 
 	namespaces := namespacesOption.read(s.Data, controller)
 	s.applicationNamespaces = strings.Fields(strings.ReplaceAll(namespaces.text, ",", " "))
 	neverSet := controller != nil && !namespaces.referred
-	s.namespacesKnown = parametersRead || namespaces.inFlag || namespaces.inVariable || neverSet
+	setOnController := namespaces.inFlag || namespaces.inVariable
+	s.namespacesKnown = parametersRead || setOnController || neverSet
 }
 
 func pollPeriod(value optionValue) time.Duration {

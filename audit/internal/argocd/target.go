@@ -24,7 +24,7 @@ type Manifest struct {
 	File   string       `json:"file,omitempty"`
 }
 
-// Targets sets namespaces and tracking, and settles duplicates. clusterScoped is false for a kind that is not known.
+// Targets sets namespaces and tracking, and keeps the last of duplicates. clusterScoped is false for a kind that is not known.
 func (s *Settings) Targets(app *Application, manifests []Manifest, clusterScoped func(kube.Key) bool) []*Target {
 	targets := make([]*Target, 0, len(manifests))
 	places := map[kube.Key]int{}

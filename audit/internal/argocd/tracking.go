@@ -103,7 +103,8 @@ func annotationMark(object *kube.Object) Mark {
 	}
 	key := object.Key
 	namespace, name, _ := strings.Cut(parts[2], "/")
-	own := parts[1] == key.Group+"/"+key.Kind && name == key.Name && (key.Namespace == "" || namespace == key.Namespace)
+	sameNamespace := key.Namespace == "" || namespace == key.Namespace
+	own := parts[1] == key.Group+"/"+key.Kind && name == key.Name && sameNamespace
 	return Mark{Instance: parts[0], NamesAnother: !own}
 }
 

@@ -31,7 +31,8 @@ var droppedField = &Check{
 		case d.Kind != diff.OnlyGit:
 			return false
 		}
-		return d.Undeclared() || (d.WasApplied() && (zeroStoredAsNothing(d) || discardedOnArrival(d)))
+		neverStored := zeroStoredAsNothing(d) || discardedOnArrival(d)
+		return d.Undeclared() || (d.WasApplied() && neverStored)
 	},
 	describe: func(g group) Finding {
 		finding := Finding{

@@ -30,7 +30,8 @@ type comparison struct {
 }
 
 func (c *comparison) record(kind Kind, nature Nature) {
-	if c.firstOnly && (kind == Repeated || (nature != RealChange && (nature != Order || !c.inOrder))) {
+	changesMeaning := nature == RealChange || (nature == Order && c.inOrder)
+	if c.firstOnly && (kind == Repeated || !changesMeaning) {
 		return
 	}
 	c.found = append(c.found, Difference{Path: slices.Clone(c.path), Kind: kind, Nature: nature})
@@ -48,7 +49,8 @@ func (c *comparison) descend(step Step, inheritedDefault any) {
 // node compares the two sides at the end of the path. inheritedDefault is this node's part of a parent's default.
 func (c *comparison) node(inheritedDefault any) {
 	step := &c.path[len(c.path)-1]
-	if step.Live != nil && step.Schema.orUnknown().ZeroDropped && isZero(step.Git) && !Equal(step.Git, step.Live) {
+	zeroMeansAbsent := isZero(step.Git) && step.Schema.orUnknown().ZeroDropped
+	if zeroMeansAbsent && step.Live != nil && !Equal(step.Git, step.Live) {
 		step.Git = nil
 	}
 	switch {
@@ -156,7 +158,8 @@ func (c *comparison) fields(inheritedDefault any) {
 func (c *comparison) skips(name string, setInGit bool) bool {
 	switch len(c.path) {
 	case 1:
-		return name == "apiVersion" || name == "kind" || (name == "status" && !setInGit)
+		serversStatus := name == "status" && !setInGit
+		return name == "apiVersion" || name == "kind" || serversStatus
 	case 2:
 		return c.path.Under("metadata") && slices.Contains(serverMetadata, name)
 	case 3:
@@ -176,10 +179,20 @@ func isList(value any) bool {
 }
 
 func isZero(value any) bool {
-	return value == false || value == "" || value == int64(0) || value == float64(0)
+	switch value {
+	case false, "", int64(0), float64(0):
+		return true
+	}
+	return false
 }
 
 // IsZero reports whether value is false, 0, "", {} or [].
 func IsZero(value any) bool {
-	return isZero(value) || (isMap(value) && len(kube.Map(value)) == 0) || (isList(value) && len(kube.List(value)) == 0)
+	switch value := value.(type) {
+	case kube.Content:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
+	}
+	return isZero(value)
 }

@@ -114,8 +114,11 @@ var clusterDefaults = defaultsByType{
 }
 
 func isServiceAccountToken(at site) bool {
-	return kube.String(at.root(), "type") == "kubernetes.io/service-account-token" &&
-		(at.name == "token" || at.name == "ca.crt" || at.name == "namespace" || at.name == "service-ca.crt")
+	switch at.name {
+	case "token", "ca.crt", "namespace", "service-ca.crt":
+		return kube.String(at.root(), "type") == "kubernetes.io/service-account-token"
+	}
+	return false
 }
 
 // limitFrom is a LimitRange's value taken from the first of its other maps that has the resource.

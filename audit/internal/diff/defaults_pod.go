@@ -97,7 +97,8 @@ func pullPolicy(imageField string) defaultRule {
 		name, _, digested := strings.Cut(kube.String(at.parent, imageField), "@")
 		_, tag, tagged := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
 		expected := "IfNotPresent"
-		if name != "" && (tag == "latest" || (!tagged && !digested)) {
+		impliesLatest := !tagged && !digested
+		if name != "" && (tag == "latest" || impliesLatest) {
 			expected = "Always"
 		}
 		switch at.value {

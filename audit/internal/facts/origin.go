@@ -73,7 +73,8 @@ func (d *Difference) HiddenOrigin() Origin {
 
 // plainlyChangedInCluster is true where no history is needed to say so.
 func (d *Difference) plainlyChangedInCluster() bool {
-	return !d.Resource.App.Rendered || d.inLastApplied() || (d.Autoscaled() && d.ByController())
+	byAutoscaler := d.Autoscaled() && d.ByController()
+	return !d.Resource.App.Rendered || d.inLastApplied() || byAutoscaler
 }
 
 // inLastApplied reports whether last-applied has Git's present value.

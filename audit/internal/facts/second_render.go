@@ -30,7 +30,8 @@ func (d *Difference) Unstable() Answer {
 }
 
 func (r *Resource) canRenderOtherwise() bool {
-	return r.App.renderCanVary && r.Role != Abandoned && r.Role != Untracked && r.Role != ManagedNamespace
+	neverRendered := r.Role == Abandoned || r.Role == Untracked || r.Role == ManagedNamespace
+	return r.App.renderCanVary && !neverRendered
 }
 
 type preparedSecondRender struct {

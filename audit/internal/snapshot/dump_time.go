@@ -78,8 +78,8 @@ func (c *clock) set(plane *ControlPlane, now time.Time) error {
 	for i, s := range c.stamps {
 		isAhead := s.time.Sub(usual) > closeInTime
 		isInFuture := s.time.Sub(now) > closeInTime && !usual.After(now)
-		canOutvote := len(c.reconciled) > 1
-		if isAhead && (isInFuture || canOutvote && !c.confirmed(i)) {
+		isOutvoted := len(c.reconciled) > 1 && !c.confirmed(i)
+		if isAhead && (isInFuture || isOutvoted) {
 			continue
 		}
 		if plane.Time = s.time; i > 0 {

@@ -48,7 +48,8 @@ func isForbidden(err error) bool { return statusOf(err) == http.StatusForbidden 
 // isTransient reports whether asking again might give another answer.
 func isTransient(err error) bool {
 	status := statusOf(err)
-	return err != nil && (status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError)
+	noAnswer := err != nil && status == 0
+	return noAnswer || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
 // retry calls attempt, within the timeout, until it succeeds, fails for good or has been tried enough.

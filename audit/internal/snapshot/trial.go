@@ -76,10 +76,11 @@ func (s *liveSource) TryCluster(ctx context.Context, cluster *Cluster, plan Plan
 func (r *reader) try(ctx context.Context, kind *Kind) []Trial {
 	q := query{kind: kind.WithVersion(kind.Versions[0]), resource: kind.Resource, firstItemOnly: true, metadataOnly: true, take: r.take}
 	_, allowed, err := r.list(ctx, kind, q)
+	limitedToNamespaces := kind.Namespaced && len(r.limits.namespaces) > 0
 	switch {
 	case errors.Is(err, errOutsideLimits):
 		return nil
-	case !kind.Namespaced || len(r.limits.namespaces) == 0 || allowed == nil && !isForbidden(err):
+	case !limitedToNamespaces || allowed == nil && !isForbidden(err):
 		return []Trial{trialOf(q, err)}
 	}
 	var trials []Trial

@@ -97,8 +97,9 @@ func (r *Resolver) Locate(project, address string, parent *Endpoint) (*Endpoint,
 // one for a path below it.
 func (r *Resolver) LocateDependency(project, address string) (*Endpoint, error) {
 	for _, c := range r.config.Credentials {
-		isRegistry, inProject := c.flag("enableOCI") || c.data["type"] == "oci", c.data["project"] == "" || c.data["project"] == project
-		if !c.template && isRegistry && inProject && strings.HasPrefix(c.url, Normalize(address)) {
+		isRegistry := !c.template && (c.flag("enableOCI") || c.data["type"] == "oci")
+		inProject := c.data["project"] == "" || c.data["project"] == project
+		if isRegistry && inProject && strings.HasPrefix(c.url, Normalize(address)) {
 			return r.Locate(project, address, &Endpoint{credential: c})
 		}
 	}

@@ -63,7 +63,7 @@ func (s *Store) Chart(ctx context.Context, chart Chart) (*Artifact, error) {
 		})
 		found.Revision, found.isChart = release.Version, true
 		found.Digest = "sha256:" + strings.TrimPrefix(release.Digest, "sha256:")
-		return found.settle(ctx)
+		return found.withDigest(ctx)
 	})
 }
 

@@ -65,7 +65,9 @@ func section(text []byte, chart string) []byte {
 	end := start + len(heading)
 	for line := range bytes.Lines(text[end:]) {
 		trimmed := bytes.TrimSpace(line)
-		if len(trimmed) > 0 && trimmed[0] != '#' && !bytes.HasPrefix(line, []byte("   ")) && !bytes.HasPrefix(line, []byte("  -")) {
+		hasContent := len(trimmed) > 0 && trimmed[0] != '#'
+		belongsToChart := bytes.HasPrefix(line, []byte("   ")) || bytes.HasPrefix(line, []byte("  -"))
+		if hasContent && !belongsToChart {
 			break
 		}
 		end += len(line)

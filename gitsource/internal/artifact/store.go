@@ -58,8 +58,8 @@ func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum25
 
 func (a *Artifact) key() cache.Key { return cache.Key{}.With("download", a.origin, a.Digest) }
 
-// settle learns the content's digest: the claimed one if the cache holds such content, else by downloading.
-func (a *Artifact) settle(ctx context.Context) (*Artifact, error) {
+// withDigest learns the content's digest: the claimed one if the cache holds such content, else by downloading.
+func (a *Artifact) withDigest(ctx context.Context) (*Artifact, error) {
 	if _, ok := a.store.cache.Get(a.key()); ok {
 		return a, nil
 	}
@@ -120,7 +120,7 @@ func (s *Store) File(ctx context.Context, address string) (*Artifact, error) {
 		}
 		return s.newArtifact(endpoint, endpoint.Name, func(ctx context.Context) ([]byte, error) {
 			return endpoint.Get(ctx, "", tree.MaxFileSize)
-		}).settle(ctx)
+		}).withDigest(ctx)
 	})
 }
 

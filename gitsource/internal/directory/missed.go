@@ -19,11 +19,13 @@ func asMeant(written spec.Directory) (meant spec.Directory, slips []string) {
 	if meant.Include = blanksInList.ReplaceAllString(written.Include, "$1"); meant.Include != written.Include {
 		slips = append(slips, "a blank in a list of patterns is part of the pattern")
 	}
-	switch namesFolder := strings.Contains(meant.Include, "/"); {
+	namesFolder := strings.Contains(meant.Include, "/")
+	namesFile := meant.Include != "" && !namesFolder && !strings.HasPrefix(meant.Include, "*")
+	switch {
 	case namesFolder && !written.Recurse:
 		meant.Recurse = true
 		slips = append(slips, "subfolders are read only with recurse")
-	case !namesFolder && written.Recurse && meant.Include != "" && !strings.HasPrefix(meant.Include, "*"):
+	case namesFile && written.Recurse:
 		meant.Include = "{" + meant.Include + ",*/" + meant.Include + "}"
 		slips = append(slips, "a pattern is matched against a file's whole path, not its name")
 	}

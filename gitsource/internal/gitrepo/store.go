@@ -178,8 +178,11 @@ func Prune(dir string, maxAge time.Duration) {
 		folder := filepath.Join(dir, repository.Name())
 		packs, _ := os.ReadDir(folder)
 		for _, entry := range packs {
-			info, err := entry.Info()
-			if err == nil && (time.Since(info.ModTime()) > maxAge || strings.HasPrefix(entry.Name(), "tmp-") && time.Since(info.ModTime()) > inUseFor) {
+			keepFor := maxAge
+			if strings.HasPrefix(entry.Name(), "tmp-") {
+				keepFor = min(maxAge, inUseFor)
+			}
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
 				_ = discard(filepath.Join(folder, entry.Name()))
 			}
 		}

@@ -20,7 +20,9 @@ func Highest(constraint string, names []string) (string, bool) {
 	}
 	var best *semver.Version
 	for _, name := range names {
-		if version, err := semver.NewVersion(name); err == nil && wanted.Check(version) && (best == nil || version.GreaterThan(best)) {
+		version, err := semver.NewVersion(name)
+		inRange := err == nil && wanted.Check(version)
+		if inRange && (best == nil || version.GreaterThan(best)) {
 			best = version
 		}
 	}

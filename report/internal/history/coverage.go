@@ -167,7 +167,8 @@ func (c *coverage) unreadUnderRule(finding *result.Finding) string {
 	}
 	for _, gap := range gaps {
 		sameCluster := finding.Application == "" || c.onCluster(gap.Cluster, finding.Cluster)
-		if sameCluster && (gap.Kind == "" || rule.Kind == gap.Kind || rule.Kind == "" || strings.Contains(rule.Kind, "*")) {
+		anyKind := gap.Kind == "" || rule.Kind == "" || strings.Contains(rule.Kind, "*")
+		if sameCluster && (anyKind || rule.Kind == gap.Kind) {
 			return "The rule still stands, and not everything under it could be read."
 		}
 	}
@@ -185,8 +186,8 @@ func coversResource(gap result.Gap, resource *result.Resource) bool {
 	if resource == nil {
 		return gap.Kind == "" && gap.Namespace == "" && gap.Name == ""
 	}
-	return (gap.Kind == "" || (gap.Kind == resource.Kind && gap.Group == resource.Group)) &&
-		within(gap.Namespace, resource.Namespace) && within(gap.Name, resource.Name)
+	coversKind := gap.Kind == "" || (gap.Kind == resource.Kind && gap.Group == resource.Group)
+	return coversKind && within(gap.Namespace, resource.Namespace) && within(gap.Name, resource.Name)
 }
 
 func within(narrowing, value string) bool { return narrowing == "" || narrowing == value }

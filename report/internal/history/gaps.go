@@ -36,8 +36,9 @@ func UnstatedGaps(res *result.Result) []result.Gap {
 		_, own := stated[scope{application: application.ID}]
 		wholeCluster, onCluster := stated[scope{cluster: application.Cluster}]
 		_, anywhere := stated[scope{}]
-		if application.Coverage == result.Failed && !own && !wholeCluster ||
-			application.Coverage == result.Partial && !own && !onCluster && !anywhere {
+		failedUnstated := application.Coverage == result.Failed && !wholeCluster
+		partialUnstated := application.Coverage == result.Partial && !onCluster && !anywhere
+		if !own && (failedUnstated || partialUnstated) {
 			gaps = append(gaps, result.Gap{Application: application.ID, Reason: cmp.Or(application.Reason, "not audited in full")})
 		}
 	}

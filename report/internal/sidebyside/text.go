@@ -31,7 +31,8 @@ func asText(raw json.RawMessage) string {
 }
 
 func isObvious(text string) bool {
-	return obviousText.MatchString(text) && text != "true" && text != "false" && text != "null"
+	isKeyword := text == "true" || text == "false" || text == "null"
+	return obviousText.MatchString(text) && !isKeyword
 }
 
 func asYAML(raw json.RawMessage) (string, error) {

@@ -59,7 +59,8 @@ func (w wording) gaps() list {
 
 func (w wording) stuck() list {
 	findings := slices.DeleteFunc(slices.Clone(w.Result.Findings), func(f result.Finding) bool {
-		return f.Category != result.Stuck || f.Waived() || f.Application == "" || f.Severity == result.Info
+		stuckApplication := f.Category == result.Stuck && f.Application != ""
+		return !stuckApplication || f.Waived() || f.Severity == result.Info
 	})
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return a.FirstSeen.Compare(b.FirstSeen) })
 	seen := map[result.ApplicationID]bool{}
