@@ -76,6 +76,8 @@ type Request struct {
 	Settings map[string]string
 	// Again renders afresh with the clock shifted, to reveal output that is not repeatable.
 	Again bool
+	// Edits stand in for some of the files.
+	Edits []Edit
 }
 
 // Rendering is what the sources produce, in order, with Lists flattened. Nothing is masked, stamped or left out.
@@ -84,6 +86,7 @@ type Rendering struct {
 	Missed    []MissedObject
 	// Sources has one entry for each source of the Request.
 	Sources []RenderedSource
+	Files   []Files
 }
 
 // Manifest is one object.

@@ -105,6 +105,7 @@ func (h *host) lookInTree(taken *step, answer *job.Answer) (content func() ([]by
 	if node == nil {
 		return nil, err
 	}
+	node = h.request.edited(taken.source, resolved, node)
 	answer.Kind, answer.Real, taken.real = node.Kind(), resolved, resolved
 	var fingerprint strings.Builder
 	fmt.Fprintf(&fingerprint, "%d %s\x00", answer.Kind, resolved)

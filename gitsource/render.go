@@ -15,7 +15,7 @@ func (c *Client) Render(ctx context.Context, request Request) (*Rendering, error
 	if err != nil {
 		return nil, presentable(ctx, err)
 	}
-	rendering := &Rendering{}
+	rendering := &Rendering{Files: filesOf(request, renders)}
 	for _, render := range renders {
 		source := render.source.RenderedSource
 		source.Renderer = render.result.Renderer
