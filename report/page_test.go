@@ -73,7 +73,8 @@ func linksToFindings(t *testing.T, p tab) {
 	equal(t, "marked in Git and live", p.texts("#f-image mark"), []string{"8.0", "7.2"})
 	equal(t, "verdicts", p.texts("#f-image .verdicts b"), []string{"Synced", "Silent drift"})
 	equal(t, "links", p.list(`[...document.querySelectorAll("#f-image aside a[href^=http]")].map(a => a.href)`), []string{
-		"https://argocd.example.com/applications/argocd/ledger", "https://git.example.com/platform/apps/commit/" + strings.Repeat("c0ffee12", 5),
+		"https://argocd.example.com/applications/argocd/ledger",
+		"https://github.com/example/fleet/blob/0123abc/charts/web/values.yaml#L12", "https://git.example.com/platform/apps/commit/" + strings.Repeat("c0ffee12", 5),
 	})
 	equal(t, "links that lead nowhere", p.list(`[...document.querySelectorAll("a[href^='#'], a[data-filter]")].map(a => a.hash).filter(hash => !document.getElementById(decodeURIComponent(hash.slice(1))))`), []string{})
 

@@ -84,11 +84,35 @@ func (o otherTeams) takeOutOf(finding *result.Finding) {
 		}
 		*text = o.text(*text, ownObject)
 	}
+	o.takeOutOfPlaces(finding)
 	// A command with a name taken out would do something else.
 	finding.Fix.Snippets = keep(finding.Fix.Snippets, func(snippet result.Snippet) bool {
 		hasMark := slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(snippet.Text, mark) })
 		return !hasMark && o.text(snippet.Text, ownObject) == snippet.Text
 	})
+}
+
+// takeOutOfPlaces keeps the files, which a fix needs, and only counts the other teams' Applications that read them.
+func (o otherTeams) takeOutOfPlaces(finding *result.Finding) {
+	unnamed := func(place result.Place) result.Place {
+		place.SharedWith = slices.DeleteFunc(slices.Clone(place.SharedWith), func(id result.ApplicationID) bool { return o.ids[string(id)] })
+		return place
+	}
+	finding.Places, finding.Fix.Snippets = slices.Clone(finding.Places), slices.Clone(finding.Fix.Snippets)
+	for i, place := range finding.Places {
+		finding.Places[i] = unnamed(place)
+	}
+	for i, snippet := range finding.Fix.Snippets {
+		if snippet.Place != nil {
+			finding.Fix.Snippets[i].Place = new(unnamed(*snippet.Place))
+		}
+	}
+	if owner := finding.Owner; owner != nil && o.ids[string(owner.ManagedBy)] {
+		finding.Owner = &result.Owner{Kind: owner.Kind, Namespace: owner.Namespace, Name: owner.Name, Place: owner.Place}
+		if owner.Kind == result.ParentApplication {
+			finding.Owner.Namespace, finding.Owner.Name = "", ""
+		}
+	}
 }
 
 func isTrackingMark(path string) bool {

@@ -45,6 +45,10 @@ type Finding struct {
 	Commit       *Commit  `json:"commit,omitempty"`
 	Fix          Fix      `json:"fix"`
 	Fields       []Field  `json:"fields"`
+	// Places are where in Git the fields, the object or the rule are written.
+	Places []Place `json:"places,omitempty"`
+	// Owner is set where a parent or an ApplicationSet defines the Application.
+	Owner *Owner `json:"owner,omitempty"`
 	// Actors are the users whom the audit log names as having made the change.
 	Actors []Actor `json:"actors,omitempty"`
 	// Doubt says why an audit log was read and names nobody, for all of the finding or a part.
@@ -105,4 +109,14 @@ type Snippet struct {
 	// Language is "sh" or "yaml".
 	Language string `json:"language"`
 	Text     string `json:"text"`
+	// Place is the file that YAML is to be merged into, where that is known.
+	Place *Place `json:"place,omitempty"`
+	// Note says what else to know before using it.
+	Note string `json:"note,omitempty"`
+	// Continues says that it is the next step after the snippet before it, and no alternative.
+	Continues bool `json:"continues,omitempty"`
+	// Tried says that it was applied to the run's inputs, that the finding then ended, and that nothing worse appeared.
+	Tried bool `json:"tried,omitempty"`
+	// TriedOnOthers counts the other Applications that it reaches and that were judged too.
+	TriedOnOthers int `json:"triedOnOthers,omitempty"`
 }

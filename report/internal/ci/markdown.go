@@ -77,7 +77,7 @@ func (m *markdown) groups(res *result.Result) {
 		first := findings[group.Findings[0]]
 		fmt.Fprintf(m, "| %s | %s | %s | %s | %s |\n",
 			present.Join(", ", "**"+string(group.Severity)+"**", present.GroupNews(res, group)),
-			literal(group.Cause)+" ("+literal(group.Check)+")", literal(present.GroupReach(group, first)), literal(first.Summary), fixCell(first.Fix))
+			literal(group.Cause)+" ("+literal(group.Check)+")", literal(present.Join(", ", present.GroupReach(group, first), present.FirstPlace(first))), literal(first.Summary), fixCell(first.Fix))
 	}
 	m.WriteByte('\n')
 	if rest > 0 {

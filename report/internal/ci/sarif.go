@@ -55,12 +55,16 @@ func invocation(res *result.Result) sarifInvocation {
 }
 
 func newSARIFResult(res *result.Result, finding *result.Finding, folder string) sarifResult {
-	// Services insist on a place in the repository. The nearest that an audit knows is the Application's folder.
+	// Services insist on a place in the repository. Where no file is known, the nearest is the Application's folder.
 	place := url.URL{Path: strings.TrimLeft(cmp.Or(folder, string(finding.Application), "argocd-cm"), "/")}
+	line := 1
+	if at := slices.IndexFunc(finding.Places, func(p result.Place) bool { return p.File != "" && p.Chart == "" && p.RepoURL != "" }); at >= 0 {
+		place.Path, line = finding.Places[at].File, max(finding.Places[at].Line, 1)
+	}
 	entry := sarifResult{
 		RuleID: finding.Check, Level: level(finding.Severity), Message: message(present.Detail(finding)),
 		Locations: []sarifLocation{{
-			Physical: sarifPhysicalLocation{sarifArtifact{place.String()}, sarifRegion{StartLine: 1}},
+			Physical: sarifPhysicalLocation{sarifArtifact{place.String()}, sarifRegion{StartLine: line}},
 			Logical:  []sarifLogicalLocation{{FullyQualifiedName: present.Subject(finding), Kind: "resource"}},
 		}},
 		PartialFingerprints: map[string]string{"driftauditId/v1": finding.ID, "primaryLocationLineHash": finding.ID},

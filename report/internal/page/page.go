@@ -62,6 +62,7 @@ var wording = template.FuncMap{
 	"alarming": present.Alarms, "total": present.Total, "steps": present.Steps, "resolvedBesides": present.ResolvedBesides,
 	"cameBack": present.CameBack, "ending": present.Ending, "listURL": present.ListURL, "stepURL": stepURL, "pastFindings": pastFindings,
 	"person": present.Person, "request": present.Request,
+	"place": present.Place, "placeURL": present.PlaceURL, "sharing": present.Sharing, "owner": present.Owner, "trial": present.Trial,
 	"abbreviate": abbreviate, "alarms": alarms, "join": strings.Join, "ruleAnchor": ruleAnchor, "someOf": someOf,
 }
 

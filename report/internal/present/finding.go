@@ -85,6 +85,9 @@ func Detail(finding *result.Finding) string {
 	for _, field := range finding.Fields {
 		lines = append(lines, fmt.Sprintf("%s: Git %s, live %s", field.Path, Brief(field.Desired), Brief(field.Live)))
 	}
+	for _, place := range finding.Places {
+		lines = append(lines, Join(". ", "In Git: "+Place(place), Sharing(place)))
+	}
 	if finding.Fix.Text != "" {
 		lines = append(lines, "Fix: "+finding.Fix.Text)
 	}
@@ -92,7 +95,7 @@ func Detail(finding *result.Finding) string {
 		lines = append(lines, "Warning: "+finding.Fix.Warning)
 	}
 	for _, snippet := range finding.Fix.Snippets {
-		lines = append(lines, snippet.Title+":", snippet.Text)
+		lines = append(lines, Caption(snippet), snippet.Text)
 	}
 	return Block(Join("\n", lines...))
 }

@@ -72,6 +72,10 @@ func ApplicationURL(argocd result.ArgoCD, id result.ApplicationID) string {
 }
 
 func repositoryPage(repoURL string) *url.URL {
+	// With a port of its own, SSH is likely served apart from the web pages.
+	if rest, isSSH := strings.CutPrefix(repoURL, "ssh://"); isSSH && !strings.Contains(rest, ":") {
+		repoURL = strings.Replace(rest, "/", ":", 1)
+	}
 	match := scpLike.FindStringSubmatch(repoURL)
 	if match == nil {
 		return parseWeb(repoURL)

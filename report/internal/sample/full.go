@@ -58,8 +58,12 @@ func hiddenImage() result.Finding {
 	f.Commit = &result.Commit{RepoURL: "git@git.example.com:platform/apps.git", SHA: strings.Repeat("c0ffee12", 5), Subject: "Release 1.8.0", Time: Monday}
 	f.Fix = result.Fix{
 		Text: "Narrow the rule to the replicas.", Warning: "The next sync then rolls the Deployment.",
-		Snippets: []result.Snippet{{Title: "The narrower rule", Language: "yaml", Text: "jsonPointers:\n  - /spec/replicas\n"}},
+		Snippets: []result.Snippet{{Title: "The narrower rule", Language: "yaml", Text: "jsonPointers:\n  - /spec/replicas\n", Tried: true}},
 	}
+	f.Places = []result.Place{{
+		Kind: result.InValues, RepoURL: "https://github.com/example/fleet.git", Revision: "0123abc", File: "charts/web/values.yaml",
+		Line: 12, Key: "image.tag", Shared: 2,
+	}}
 	return f
 }
 

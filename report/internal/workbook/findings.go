@@ -27,6 +27,8 @@ func findingsSheet(res *result.Result) sheet {
 		{"Waived by", func(f *finding) cell { return lines(f.WaivedBy) }},
 		{"Expired waivers", func(f *finding) cell { return lines(f.ExpiredWaivers) }},
 		{"Outgrown waivers", func(f *finding) cell { return lines(f.OutgrownWaivers) }},
+		{"In Git", func(f *finding) cell { return each(f.Places, place) }},
+		{"Defined by", func(f *finding) cell { return text(present.Owner(f.Owner)) }},
 	}))
 }
 
@@ -76,7 +78,11 @@ var evidenceColumns = []column[finding]{
 	{"Commit", func(f *finding) cell { return text(orZero(f.Commit).SHA) }},
 }
 
-func snippet(s result.Snippet) string { return "# " + present.Line(s.Title) + "\n" + s.Text }
+func snippet(s result.Snippet) string { return "# " + present.Caption(s) + "\n" + s.Text }
+
+func place(p result.Place) string {
+	return present.Line(present.Join(". ", present.Place(p), present.Sharing(p)))
+}
 
 func orZero[T any](pointer *T) (value T) {
 	if pointer != nil {

@@ -22,6 +22,7 @@ type group struct {
 	Field             *field
 	Summary           string
 	NextStep, Warning string
+	Place, PlaceLink  string
 	Link, LinkText    string
 }
 
@@ -47,6 +48,9 @@ func (w wording) group(g result.Group, findings map[string]*result.Finding) grou
 		Severity: string(g.Severity), Tone: tones[g.Severity], News: present.GroupNews(w.Result, g), Cause: w.sentence(g.Cause),
 		Reach: w.name(present.GroupReach(g, first)), Facts: w.facts(g, first, findings), Who: w.who(g, findings),
 		Summary: w.sentence(first.Summary), NextStep: w.sentence(first.Fix.Text), Warning: w.sentence(first.Fix.Warning),
+	}
+	if len(first.Places) > 0 {
+		view.Place, view.PlaceLink = w.sentence(present.FirstPlace(first)), w.link(present.PlaceURL(first.Places[0]))
 	}
 	if len(g.Findings) > 1 {
 		view.Example = w.name(present.Subject(first))
