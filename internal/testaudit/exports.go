@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,9 @@ func Lines(events []kube.Content) []byte {
 	return joined(events, "\n", native)
 }
 
+// wholeNumber is a member that a protobuf Struct would hold as a float.
+var wholeNumber = regexp.MustCompile(`([^\\]":\d+)([,}])`)
+
 // Exports lists them all.
 func Exports() []Export {
 	return []Export{
@@ -70,7 +74,9 @@ func Exports() []Export {
 		}},
 		{Name: "gke-sink", wrap: func(events []kube.Content) []byte {
 			other := `{"protoPayload":{"methodName":"v1.compute.instances.delete","resourceName":"projects/p/zones/z/instances/i"},"resource":{"type":"gce_instance"}}`
-			return joined(completed(events), "\n"+other+"\n", func(event kube.Content) string { return encoded(LogEntry(event)) })
+			return joined(completed(events), "\n"+other+"\n", func(event kube.Content) string {
+				return wholeNumber.ReplaceAllString(encoded(LogEntry(event)), "$1.0$2")
+			})
 		}},
 		{Name: "aks-storage", wrap: func(events []kube.Content) []byte {
 			return joined(events, "\r\n", func(event kube.Content) string { return strings.ReplaceAll(encoded(AzureRecord(event)), "/", `\/`) })

@@ -83,9 +83,9 @@ func (in *intake) readResponse(e *Event, response []byte, name Name, kind string
 	switch {
 	case err != nil || body.uid == "":
 	case body.kind == "Scale" && e.Action == Scale:
-		var scale struct{ Spec struct{ Replicas int64 } }
+		var scale struct{ Spec struct{ Replicas float64 } }
 		if json.Unmarshal(response, &scale) == nil {
-			e.Replicas, e.uid, e.version, e.created = &scale.Spec.Replicas, body.uid, body.version, body.created
+			e.Replicas, e.uid, e.version, e.created = new(int64(scale.Spec.Replicas)), body.uid, body.version, body.created
 		}
 	case body.kind != kind:
 	case body.version == 0 && e.Action == Create:

@@ -56,7 +56,9 @@ func splitBody(object []byte) (b body, _ error) {
 		case "resourceVersion":
 			b.version, _ = strconv.ParseUint(plain(value), 10, 64)
 		case "generation":
-			b.generation, _ = strconv.ParseInt(plain(value), 10, 64)
+			// Google's entries keep each number as a float.
+			generation, _ := strconv.ParseFloat(plain(value), 64)
+			b.generation = int64(generation)
 		case "creationTimestamp":
 			b.created, _ = time.Parse(time.RFC3339, plain(value))
 		default:

@@ -147,11 +147,19 @@ func (m *members) cluster() string {
 	return strings.ToLower(string(unquote(m.resourceID)))
 }
 
+// looseTime reads the ISO 8601 that databases print, where it has a zone.
+func looseTime(text string) time.Time {
+	text = strings.Replace(text, " ", "T", 1)
+	strict, _ := time.Parse(time.RFC3339, text)
+	noColon, _ := time.Parse("2006-01-02T15:04:05Z0700", text)
+	return cmp.Or(strict, noColon)
+}
+
 // timeOf reads RFC 3339 or CloudWatch's milliseconds, and gives zero for anything else.
 func timeOf(value []byte) (at time.Time) {
 	if text := unquote(value); text != nil {
 		if at.UnmarshalText(text) != nil {
-			return time.Time{}
+			at = looseTime(string(text))
 		}
 	} else if len(value) > 0 {
 		if milliseconds, err := strconv.ParseInt(string(value), 10, 64); err == nil {

@@ -75,7 +75,7 @@ func (m *members) googleRequest(damaged bool) (Request, error) {
 		authentication struct{ PrincipalEmail, PrincipalSubject, AuthoritySelector string }
 		metadata       struct{ CallerSuppliedUserAgent string }
 		operation      struct{ ID string }
-		status         struct{ Code int }
+		status         statusCode
 		labels         map[string]json.RawMessage
 	)
 	err := errors.Join(decode(m.authentication, &authentication), decode(m.requestMetadata, &metadata),
@@ -85,10 +85,10 @@ func (m *members) googleRequest(damaged bool) (Request, error) {
 		Impersonated: authentication.AuthoritySelector, Agent: metadata.CallerSuppliedUserAgent,
 	}
 	_, request.DryRun = labels["command.gke.io/dryRun"]
-	switch {
-	case status.Code == rpcDeadlineExceeded || damaged && status.Code == rpcOK:
+	switch code := status.number(); {
+	case code == rpcDeadlineExceeded || damaged && code == rpcOK:
 		request.Outcome = Unknown
-	case status.Code == rpcOK:
+	case code == rpcOK:
 		request.Outcome = Done
 	default:
 		request.Outcome = Refused

@@ -74,6 +74,14 @@ func (e *Entry) Request() (request Request, err error) {
 	return request, err
 }
 
+// statusCode takes 200.0 and "200" too, which tools that pass a log on make of a number.
+type statusCode struct{ Code json.Number }
+
+func (s statusCode) number() int {
+	code, _ := s.Code.Float64() // An absent one is zero.
+	return int(code)
+}
+
 type userInfo struct {
 	Username string
 	Extra    struct{ ARN, SessionName []string }
@@ -81,7 +89,7 @@ type userInfo struct {
 
 func (m *members) eventRequest() (Request, error) {
 	var user, impersonated userInfo
-	var status struct{ Code int }
+	var status statusCode
 	err := errors.Join(decode(m.user, &user), decode(m.impersonated, &impersonated), decode(m.status, &status))
 	request := Request{
 		ID: string(unquote(m.id)), User: user.Username, Impersonated: impersonated.Username, Agent: string(unquote(m.agent)),
@@ -93,7 +101,7 @@ func (m *members) eventRequest() (Request, error) {
 		program, _, _ := strings.Cut(request.Agent, "/")
 		request.DryRun, request.Manager = query.Has("dryRun"), cmp.Or(query.Get("fieldManager"), program)
 	}
-	switch code := status.Code; {
+	switch code := status.number(); {
 	case code == 0 || code == http.StatusGatewayTimeout:
 		request.Outcome = Unknown
 	case code == http.StatusCreated:

@@ -99,6 +99,8 @@ func TestOutcomesAndDryRuns(t *testing.T) {
 	}{
 		"forbidden":             {[]string{":200", ":403"}, export.Refused, false},
 		"timed out":             {[]string{":200", ":504"}, export.Unknown, false},
+		"a code as text":        {[]string{":200", `:"403"`}, export.Refused, false},
+		"a code with a point":   {[]string{":200", ":200.0"}, export.Done, false},
 		"made by an apply":      {[]string{":200", ":201"}, export.Created, false},
 		"dry run":               {[]string{"?field", `?dryRun=All\u0026field`}, export.Done, true},
 		"dry run in the body":   {[]string{`"patch"`, `"delete"`, `"requestRec`, `"requestObject":{"dryRun":["All"]},"requestRec`}, export.Done, true},
@@ -153,6 +155,7 @@ func TestDamageIsReportedAndTheRestIsRead(t *testing.T) {
 		"cut inside Azure's envelope":  {fmt.Sprintf(`{"time":"2026-03-01T10:00:00Z","properties":{"log":%q}}`, upTo(`"code":200},"req`)) + bob, []string{"ann@1" + cut, "bob"}},
 		"a list that does not end":     {"[\n" + ann + ",\n" + bob, []string{"ann", "bob", "?@5 " + string(export.CutFile)}},
 		"a gzip stream that is cut":    {string(zipped[:len(zipped)-4]), []string{"ann", "bob", "error: unexpected EOF"}},
+		"times from a database":        {strings.ReplaceAll(ann, "01T", "01 ") + strings.ReplaceAll(bob, `Z"`, `+0000"`), []string{"ann", "bob"}},
 		"no time":                      {strings.ReplaceAll(ann, "2026-03-01T", "") + bob, []string{"ann@1 " + string(export.Malformed), "bob"}},
 		"a name that is not UTF-8":     {event("ren\xe9", "") + bob, []string{"", "bob"}},
 		"too large":                    {event("ann", `"requestObject":"`+strings.Repeat("x", export.MaxEntry)+`",`) + bob, []string{"ann@1 " + string(export.TooLarge), "bob"}},
