@@ -38,8 +38,12 @@ func (a *ArgoCD) program(name string) string { return filepath.Join(a.assets, "b
 func (a *ArgoCD) environment() []string {
 	home, err := os.MkdirTemp(a.dir, "")
 	a.must(err)
+	// From 3.6 the repo-server asks a script in its image for each commit's signature. No commit here has one.
+	script := a.write("scripts/git-verify-wrapper.sh", "#!/bin/sh\n")
+	a.must(os.Chmod(script, 0o700))
+	path := strings.Join([]string{a.program(""), os.Getenv("PATH"), filepath.Dir(script)}, string(filepath.ListSeparator))
 	env := []string{
-		"PATH=" + a.program("") + string(filepath.ListSeparator) + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home,
+		"PATH=" + path, "HOME=" + home, "TMPDIR=" + home,
 		"ARGOCD_FAKE_IN_CLUSTER=true", "ARGOCD_GPG_ENABLED=false", "REDIS_SERVER=" + redisAddress,
 		"ARGOCD_TLS_DATA_PATH=" + home, "ARGOCD_SSH_DATA_PATH=" + home, "ARGOCD_GNUPGHOME=" + home,
 		"ARGOCD_ASK_PASS_SOCK=" + filepath.Join(home, "ask-pass.sock"), "ARGOCD_PLUGINSOCKFILEPATH=" + a.dir,
