@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/textfile"
@@ -101,10 +103,10 @@ func Load(dir string) (Suite, error) {
 		path := filepath.Join(dir, entry.Name())
 		switch extension := filepath.Ext(path); {
 		case entry.Name() == suiteFile:
-			err = textfile.DecodeFile(path, sizeLimit, &suite)
+			err = decodeFile(path, &suite)
 		case extension == ".yaml" || extension == ".yml":
 			scenario := Scenario{Name: strings.TrimSuffix(entry.Name(), extension)}
-			if err = textfile.DecodeFile(path, sizeLimit, &scenario); err == nil {
+			if err = decodeFile(path, &scenario); err == nil {
 				err = scenario.check(path)
 			}
 			suite.Scenarios = append(suite.Scenarios, scenario)
@@ -114,6 +116,18 @@ func Load(dir string) (Suite, error) {
 		}
 	}
 	return suite, nil
+}
+
+// decodeFile keeps the types of a patch's values, which textfile.DecodeFile would turn into text.
+func decodeFile(path string, target any) error {
+	text, err := textfile.ReadFileUpTo(path, sizeLimit)
+	if err != nil {
+		return err
+	}
+	if err := yaml.UnmarshalStrict(text, target); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 func (s Scenario) check(path string) error {
