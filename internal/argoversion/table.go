@@ -50,6 +50,7 @@ var (
 		Version{2, 7, 18}, Version{2, 8, 15}, Version{2, 9, 11}, Version{2, 10, 6}, Version{2, 11, 0})
 	RespectRestoresUntouched = define(Syncing, "`RespectIgnoreDifferences` puts back the values of Git's that no rule touched, such as a PodDisruptionBudget's selector.",
 		Version{3, 3, 13}, Version{3, 4, 5}, Version{3, 5, 0})
+	ClientSideApplyMigration = define(Syncing, "A server-side apply first takes over the fields of `kubectl-client-side-apply`, and so removes those that Git lacks.", Version{3, 1, 0})
 	PruneOptionOnApplication = define(Syncing, "`Prune=false` and `Prune=confirm` also work among an Application's sync options.", Version{3, 4, 0})
 	RespectMergesCustomLists = define(Syncing, "`RespectIgnoreDifferences` merges a custom resource's lists where the published schema has a patch merge key. A CRD has those only in `metadata`, so other lists are still copied whole.", Version{3, 6, 0}).alsoIn(Version{3, 2, 0})
 )
