@@ -81,6 +81,10 @@ func TestTheIndexInABrowser(t *testing.T) {
 	for _, link := range testbrowser.Eval[[]string](page, `[...document.querySelectorAll("main a:not([href^='#'])")].map(a => a.getAttribute("href").split(/[?#]/)[0])`) {
 		must(os.Stat(filepath.Join(f.config.Location, link)))(t)
 	}
+	dangling := `[...document.querySelectorAll("a[href^='#']")].map(a => a.hash).filter(hash => !document.querySelector(hash))`
+	if hashes := testbrowser.Eval[[]string](page, dangling); len(hashes) > 0 {
+		t.Errorf("the links to %q lead nowhere", hashes)
+	}
 	if fill := testbrowser.Eval[string](page, `getComputedStyle(document.querySelector(".chart .high")).fill`); fill == "rgb(0, 0, 0)" {
 		t.Error("the chart has lost the report's colours")
 	}
@@ -108,6 +112,15 @@ func TestTheIndexSaysWhatItCouldNotRead(t *testing.T) {
 		t.Error("the page of an empty period does not say that it is")
 	}
 	wantError(t, f.WriteIndex(t.Context(), new(bytes.Buffer), IndexOptions{From: day(2), To: day(1)}), "ends before it begins")
+}
+
+func TestTheIndexTellsRunsOfOneMomentApart(t *testing.T) {
+	f := inFolder(t)
+	f.audit(1)
+	f.audit(1, "late")
+	if want := `2026-06-01<small><a href="#run-2">`; !strings.Contains(f.index(IndexOptions{}), want) {
+		t.Errorf("the page lacks %q", want)
+	}
 }
 
 func TestTheIndexGoesByTheTimeOfTheAuditedState(t *testing.T) {

@@ -52,7 +52,7 @@ var moveLabels = []struct {
 	{result.MovedWaiverExpired, "reopened by an expired waiver"},
 	{result.MovedWaiverOutgrown, "reopened by outgrowing a waiver"},
 	{result.MovedWaiverRemoved, "reopened by a removed waiver"},
-	{result.MovedSeenAgain, "seen again after a gap"},
+	{result.MovedSeenAgain, "no longer unverified"},
 	{result.MovedFromInfo, "raised from info"},
 	{result.MovedResolved, "resolved"},
 	{result.MovedWaived, "newly waived"},

@@ -83,10 +83,12 @@ func (h *history) noteRun(run Run, inPeriod bool) {
 func (h *history) firstRun(finding *result.Finding) FirstRun {
 	run := h.byTime[finding.FirstSeen.UTC()]
 	if run.inPeriod {
-		return FirstRun{run.Number, "#run-" + strconv.Itoa(run.Number)}
+		return rowOf(run.Number)
 	}
 	return FirstRun{run.Number, run.reportURL("#" + present.Anchor(finding.ID))}
 }
+
+func rowOf(run int) FirstRun { return FirstRun{run, "#run-" + strconv.Itoa(run)} }
 
 func (h *history) add(run Run, res *result.Result) {
 	h.runs++
@@ -96,7 +98,12 @@ func (h *history) add(run Run, res *result.Result) {
 	}
 	mentioned := map[*Episode]bool{}
 	for _, finding := range res.Findings {
+		known := len(h.episodes)
 		e := h.episodeOf(&finding)
+		if len(h.episodes) > known && finding.Status == result.New {
+			// Several runs may have audited states of the same time.
+			e.First = rowOf(run.Number)
+		}
 		e.State, e.Note, e.LastSeen, e.URL = open, "", res.Run.Time, run.reportURL("#"+present.Anchor(finding.ID))
 		for _, key := range finding.WaivedBy {
 			e.State, e.Note = waived, present.Join("; ", e.Note, approvals[key])
