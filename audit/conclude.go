@@ -26,6 +26,7 @@ func (t *tally) conclude() *result.Result {
 	}
 	t.addInstallation()
 	res.Findings = check.OneForEachWebhook(res.Findings)
+	t.applySelection(noise)
 	t.applyPolicy(noise)
 	slices.SortFunc(res.Findings, func(a, b result.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.Application, b.Application), cmp.Compare(a.Check, b.Check),
@@ -74,14 +75,7 @@ func (t *tally) addFindings(app result.Application, findings []result.Finding, r
 			Matches: use.Matches, Hides: sortedLocations(use.Hides),
 		})
 	}
-	for _, finding := range findings {
-		finding.Application, finding.Cluster, finding.Team, finding.ArgoCDSays = app.ID, cmp.Or(app.Cluster, finding.Cluster), app.Team, app.ArgoCDSays
-		finding.ID = check.ID(finding)
-		if finding.Fields == nil {
-			finding.Fields = []result.Field{}
-		}
-		t.result.Findings = append(t.result.Findings, finding)
-	}
+	t.result.Findings = append(t.result.Findings, identified(app, findings)...)
 }
 
 func (t *tally) addInstallation() {

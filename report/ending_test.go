@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,9 @@ func TestHowAFindingEnds(t *testing.T) {
 	pending.ID, pending.Check = "next", "pending-sync"
 	ignored := pending
 	ignored.Check, ignored.Rule = "ignored-cluster-change", &result.RuleRef{ID: "new rule"}
+	here, there := sample.Finding("here", "ledger", result.Info, "a"), sample.Finding("there", "search", result.Info, "a")
+	there.Cause = here.Cause
+	webhook := result.Finding{ID: "f", Check: here.Check, Severity: result.Low, Cluster: here.Cluster, Cause: here.Cause}
 	outOfSync := run(1)
 	outOfSync.Applications[0].ArgoCDSays = "OutOfSync"
 	rechecked := func(res *result.Result, recheck result.Recheck) *result.Result {
@@ -38,11 +42,14 @@ func TestHowAFindingEnds(t *testing.T) {
 		"still there, as noise":       {run(0, hotfix), rechecked(run(1), ended(result.EndedNoise)), &result.Ending{How: result.EndedNoise}},
 		"still there, in its sibling": {run(0, hotfix, pending), rechecked(run(1, pending), ended(result.EndedNoise)), &result.Ending{How: result.EndedReplaced, Finding: "next"}},
 		"the audit cannot tell":       {run(0, hotfix), rechecked(run(1), result.Recheck{Status: result.Unverified, Reason: "Too soon."}), nil},
+		"all that it stood for went":  {run(0, webhook, here, there), run(1), &result.Ending{How: result.EndedCleared}},
+		"a part of it stays":          {run(0, webhook, here, there), run(1, there), &result.Ending{How: result.EndedReplaced, Finding: "there"}},
+		"a part of it was not read":   {run(0, webhook, here, there), fail(run(1), 1), nil},
 		"still OutOfSync":             {run(0, stuck), outOfSync, nil},
 	} {
 		res := review(t, c.now, c.before)
 		equal(t, name, find(t, append(res.Resolved, res.Unverified...), "f").Ending, c.want)
-		equal(t, name+": resolved", len(res.Resolved) == 1, c.want != nil)
+		equal(t, name+": resolved", slices.Contains(ids(res.Resolved), "f"), c.want != nil)
 	}
 }
 

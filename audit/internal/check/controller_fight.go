@@ -14,7 +14,7 @@ var controllerFight = &Check{
 	ID: "controller-fight", Category: result.Stuck,
 	Title:    "A controller rewrites a field that Git sets",
 	Meaning:  "Git and a controller both set a field. Each sync sets it to Git's value, and the controller sets it back.",
-	Evidence: "A controller's field manager owns the live value, and wrote it after Argo CD had applied its own. Or self-heal has set the value back twice or more, and it differs again. Or Argo CD itself changes it on a child Application.",
+	Evidence: "A controller's field manager owns the live value, and wrote it after Argo CD had applied its own. Or self-heal has set the value back twice or more, and it differs again. Or Argo CD itself changes it on a child Application. Where nothing differs just now, self-heal has set the object back moments ago, and not for the first time.",
 	Remedy:   "Drop the field from Git, or ignore just that field, with RespectIgnoreDifferences=true.",
 
 	explains: func(d *facts.Difference) bool {
@@ -23,7 +23,7 @@ var controllerFight = &Check{
 		if showing(d) && (d.ByArgoCDItself() || outlastsSelfHeal(d)) {
 			return true
 		}
-		if !showing(d) || d.IsWhole() || !byController {
+		if !showingOrAboutTo(d) || d.IsWhole() || !byController {
 			return false
 		}
 		// A controller can own a list in which Git has just changed another item, or an object that Argo CD has yet to adopt.
@@ -54,4 +54,5 @@ var controllerFight = &Check{
 		}
 		return finding
 	},
+	inspect: fightsBetweenRounds,
 }

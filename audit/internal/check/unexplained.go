@@ -33,7 +33,7 @@ var unexplained = &Check{
 		var findings []Finding
 		for _, r := range app.Resources {
 			refused := slices.ContainsFunc(found, func(f Finding) bool { return f.Check == syncFailed && KeyOf(f.Resource) == r.Key })
-			if outOfSyncWithNoDifference(r) && backfire(r) == nil && !refused {
+			if outOfSyncWithNoDifference(r) && !betweenRounds(r) && backfire(r) == nil && !refused {
 				findings = append(findings, Finding{
 					Severity: result.Low, Resource: resourceOf(r),
 					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),

@@ -13,11 +13,12 @@ import (
 )
 
 // aboutObjectsNotInGit are the checks whose findings without fields are of an object that only the cluster had.
-var aboutObjectsNotInGit = []string{"untracked-resource", "orphaned-resource", "copied-tracking", "prune-blocked", "pending-sync"}
+var aboutObjectsNotInGit = []string{"untracked-resource", "orphaned-resource", "copied-tracking", "prune-blocked"}
 
 // ending tells how a finding ended, by its resource as that is now.
 func ending(finding *result.Finding, r *facts.Resource) result.EndedBy {
-	wasInCluster := finding.Resource.UID != "" || len(finding.Fields) > 0
+	wasOnlyInCluster := slices.Contains(aboutObjectsNotInGit, finding.Check) || (finding.Check == "pending-sync" && finding.Resource.UID != "")
+	wasInCluster := wasOnlyInCluster || finding.Resource.UID != "" || len(finding.Fields) > 0
 	switch {
 	case r.Live == nil && wasInCluster:
 		return result.EndedObjectGone
@@ -27,7 +28,7 @@ func ending(finding *result.Finding, r *facts.Resource) result.EndedBy {
 		return endingOfFields(finding, r)
 	case !wasInCluster:
 		return result.EndedSynced
-	case slices.Contains(aboutObjectsNotInGit, finding.Check):
+	case wasOnlyInCluster:
 		return result.EndedDeclared
 	}
 	return result.EndedCleared
@@ -48,7 +49,8 @@ func endingOfFields(finding *result.Finding, r *facts.Resource) result.EndedBy {
 	}
 	slices.Sort(endings)
 	endings = slices.Compact(endings)
-	switch cameFromGit := finding.Writer == "" && finding.Commit != nil || finding.Check == "ignored-git-change"; {
+	cameFromGit := (finding.Writer == "" && finding.Commit != nil) || finding.Check == "ignored-git-change"
+	switch {
 	case slices.Contains(endings, result.EndedCleared):
 		return result.EndedCleared
 	case len(endings) > 1:

@@ -70,7 +70,7 @@ func lookFor(finding *result.Finding, app *facts.Application, cluster *snapshot.
 	case finding.Category == result.Stuck && isOutOfSyncForNoReason(r):
 		return unverified("Argo CD still says that the object is OutOfSync, and no difference explains that.")
 	case isFight(finding) && mayFlareUp(finding, r):
-		return unverified("Argo CD set the object at " + facts.Stamp(r.LastSetByArgoCD()) + ", too lately to tell whether the controller will set it back.")
+		return unverified("Argo CD set the object at " + facts.Stamp(r.LastSetByArgoCD()) + ", too recently to tell whether the controller will set it back.")
 	}
 	return resolved(ending(finding, r))
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +50,9 @@ func (c *comparison) outcome(finding *result.Finding) (ending *result.Ending, wh
 	if recheck.Status == result.Unverified {
 		return nil, recheck.Reason
 	}
+	if ending, reason := c.outcomeOfParts(finding); ending != nil || reason != "" {
+		return ending, reason
+	}
 	application, exists := c.now.applications[finding.Application]
 	next := c.successor(finding, c.tookOverAField)
 	if next == nil && (!rechecked || recheck.How == result.EndedCleared) {
@@ -74,6 +78,24 @@ func (c *comparison) outcome(finding *result.Finding) (ending *result.Ending, wh
 		return nil, "Argo CD still says OutOfSync, and nothing else explains that."
 	}
 	return &result.Ending{How: result.EndedCleared}, ""
+}
+
+// outcomeOfParts is for a finding that stood for others on a cluster, as one does for all that a webhook adds.
+// It gives nothing for any other finding, and once all of the parts are seen to be gone.
+func (c *comparison) outcomeOfParts(whole *result.Finding) (ending *result.Ending, whyUnknown string) {
+	if whole.Application != "" || whole.Resource != nil || whole.Rule != nil {
+		return nil, ""
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.earlier)) {
+		switch part := c.earlier[id]; {
+		case part.Resource == nil || part.Cluster != whole.Cluster || part.Cause != whole.Cause:
+		case c.now.whyUnchecked(part) != "":
+			return nil, "Not all of the objects that it stands for could be read."
+		case ending == nil && c.current[id] != nil:
+			ending = &result.Ending{How: result.EndedReplaced, Finding: id}
+		}
+	}
+	return ending, ""
 }
 
 // successor gives the finding that now tells of the same thing. One of the same Application is preferred.
