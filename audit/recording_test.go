@@ -39,12 +39,14 @@ const (
 	argoCD36      = "testdata/versions/3.6"
 	corners       = "testdata/versions/corners"
 	beforeUpgrade = "testdata/versions/upgrade"
+	operators     = "testdata/platforms/operators"
+	oddShapes     = "testdata/platforms/field"
 )
 
 var recordings = []string{recording.ArgoCD2, recording.ArgoCD3, fieldReports, shapes2, shapes3}
 
-// labelled adds the recordings of other releases, which are only held against the findings owed.
-var labelled = append([]string{argoCD36, corners, beforeUpgrade}, recordings...)
+// labelled adds the recordings of other releases and of platforms, which are only held against the findings owed.
+var labelled = append([]string{argoCD36, corners, beforeUpgrade, operators, oddShapes}, recordings...)
 
 func openRecording(t testing.TB, name string) *recorded {
 	t.Helper()

@@ -32,7 +32,7 @@ func causeOf(message string, r *facts.Resource) failureCause {
 		return cause("its manifest was exported from a cluster, and still has "+enumerate(exported, 3),
 			"Take "+enumerate(exported, 3)+" out of Git. The server sets these, and refuses a write that has old ones.")
 	case misfit != "" && saysMistyped(message):
-		return cause(misfit, "Correct the value in Git. In YAML, put quotes around text that looks like a number or like true or false.")
+		return cause(misfit, "Correct the value in Git. In YAML, text that looks like a number, true or false needs quotes, and a number has none.")
 	case strings.Contains(message, "can not be less than"):
 		return shrinkingClaim(r)
 	case strings.Contains(message, "status.storedVersions"):

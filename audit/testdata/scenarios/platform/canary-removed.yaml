@@ -1,4 +1,5 @@
 story: Flagger scaled a Deployment to zero, and Git then dropped its Canary.
+application: {spec: {syncPolicy: {syncOptions: [PrunePropagationPolicy=background]}}}
 steps:
 - commit: |
     {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
