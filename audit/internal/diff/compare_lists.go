@@ -8,72 +8,43 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// searchLimit bounds the pairs of items that are tried in a list with no keys. Longer lists are paired by place.
-const searchLimit = 250_000
-
 var nameKey = []string{"name"}
 
-// pairing gives, for each of Git's items, the index of its live one, or -1.
-type pairing struct {
-	git, live []any
-	liveOf    []int
-	taken     []bool
-}
-
-func (p *pairing) join(gitIndex, liveIndex int) {
-	p.liveOf[gitIndex], p.taken[liveIndex] = liveIndex, true
-}
-
-// match pairs what is still free: first each item with the one at its own place, then with any other.
-func (p *pairing) match(fits func(git, live any) bool) {
-	for i, item := range p.git {
-		if p.liveOf[i] < 0 && i < len(p.live) && !p.taken[i] && fits(item, p.live[i]) {
-			p.join(i, i)
-		}
-	}
-	tried := 0
-	for i, item := range p.git {
-		for j := 0; p.liveOf[i] < 0 && j < len(p.live) && tried < searchLimit; j++ {
-			if p.taken[j] {
-				continue
-			}
-			if tried++; fits(item, p.live[j]) {
-				p.join(i, j)
-			}
-		}
-	}
-}
-
-func (p *pairing) inOrder() bool {
-	return slices.IsSorted(slices.DeleteFunc(slices.Clone(p.liveOf), func(index int) bool { return index < 0 }))
+// pairedList makes the steps to a list's items.
+type pairedList struct {
+	*pairing
+	item Step
+	// gitNames and liveNames count the items of each name, in a list that has no keys.
+	gitNames, liveNames map[string]int
 }
 
 func (c *comparison) items() {
 	list := c.path.Last()
 	known := list.Schema.orUnknown()
-	p := pairing{git: kube.List(list.Git), live: kube.List(list.Live)}
-	if len(known.Keys) == 0 && !slices.ContainsFunc(p.git, isMap) && Equal(list.Git, list.Live) {
+	git, live := kube.List(list.Git), kube.List(list.Live)
+	if len(known.Keys) == 0 && !slices.ContainsFunc(git, isMap) && Equal(list.Git, list.Live) {
 		return
 	}
-	p.liveOf, p.taken = slices.Repeat([]int{-1}, len(p.git)), make([]bool, len(p.live))
-	item := Step{IsItem: true, Keys: known.Keys, Schema: known.Element}
-	if len(item.Keys) > 0 {
-		p.match(func(git, live any) bool { return item.identity(git) == item.identity(live) })
+	p := pairedList{pairing: newPairing(git, live), item: Step{IsItem: true, Keys: known.Keys, Schema: known.Element, counterparts: &counterparts{}}}
+	if len(known.Keys) > 0 {
+		// The prefix lets items that lack their key match too.
+		p.matchBy(func(item any) string { return "=" + p.item.identity(item) })
 	} else {
-		c.pairWithoutKeys(&p, item)
+		c.pairWithoutKeys(p)
+		p.gitNames, p.liveNames = countNames(git), countNames(live)
 	}
 	if !p.inOrder() {
 		c.recordOrder(list.Name)
 	}
-	repeated := c.recordRepeats(&p, item)
+	repeated := c.recordRepeats(p)
 	for i, j := range p.liveOf {
-		if step := p.step(item, i, j); repeated == nil || !repeated[item.identity(step.Git)] {
+		if step := p.step(i, j); repeated == nil || !repeated[p.item.identity(step.Git)] {
 			c.descend(step, nil)
 		}
 	}
 	for j, taken := range p.taken {
 		if !taken {
-			c.descend(p.step(item, -1, j), nil)
+			c.descend(p.step(-1, j), nil)
 		}
 	}
 }
@@ -86,7 +57,9 @@ func (c *comparison) recordOrder(list string) {
 	}
 }
 
-func (p *pairing) step(item Step, gitIndex, liveIndex int) Step {
+// step lets a name that no other item has stand in for a key.
+func (p pairedList) step(gitIndex, liveIndex int) Step {
+	item := p.item
 	item.GitIndex, item.LiveIndex, item.SetInGit = gitIndex, liveIndex, gitIndex >= 0
 	if gitIndex >= 0 {
 		item.Git = p.git[gitIndex]
@@ -94,52 +67,43 @@ func (p *pairing) step(item Step, gitIndex, liveIndex int) Step {
 	if liveIndex >= 0 {
 		item.Live = p.live[liveIndex]
 	}
-	name := kube.String(item.Value(), "name")
-	if len(item.Keys) == 0 && name != "" && countNamed(p.git, name) == min(gitIndex+1, 1) && countNamed(p.live, name) == min(liveIndex+1, 1) {
+	name := nameOf(item.Value())
+	unique := p.gitNames[name] == min(gitIndex+1, 1) && p.liveNames[name] == min(liveIndex+1, 1)
+	if len(item.Keys) == 0 && name != "" && unique {
 		item.Keys = nameKey
 	}
 	return item
 }
 
-func countNamed(items []any, name string) int {
-	count := 0
+func countNames(items []any) map[string]int {
+	var counts map[string]int
 	for _, item := range items {
-		if kube.String(item, "name") == name {
-			count++
+		if name := nameOf(item); name != "" {
+			if counts == nil {
+				counts = map[string]int{}
+			}
+			counts[name]++
 		}
 	}
-	return count
+	return counts
 }
 
-func (c *comparison) pairWithoutKeys(p *pairing, item Step) {
+func (c *comparison) pairWithoutKeys(p pairedList) {
 	if len(p.git) == 1 && len(p.live) == 1 {
 		p.join(0, 0)
 		return
 	}
-	at := append(slices.Clone(c.path), item)
-	p.match(Equal)
-	p.match(func(git, live any) bool { return same(at, git, live, false) })
-	if c.path.Last().Schema.orUnknown().Set {
-		return
-	}
-	p.match(func(git, live any) bool {
-		return kube.String(git, "name") != "" && kube.String(git, "name") == kube.String(live, "name")
-	})
-	// What is left was edited in place, if it stands between the same neighbours.
-	next := 0
-	for i, j := range p.liveOf {
-		if j < 0 && next < len(p.live) && !p.taken[next] {
-			p.join(i, next)
-		}
-		if p.liveOf[i] >= 0 {
-			next = p.liveOf[i] + 1
-		}
+	p.matchByValue(append(slices.Clone(c.path), p.item))
+	if !c.path.Last().Schema.orUnknown().Set {
+		p.matchBy(nameOf)
+		p.matchByNeighbours()
 	}
 }
 
 // recordRepeats records each key that Git has more than once, with the items that win on each side. It gives the keys
 // whose items live does not have in full, as comparing those one by one would only repeat this difference.
-func (c *comparison) recordRepeats(p *pairing, item Step) map[string]bool {
+func (c *comparison) recordRepeats(p pairedList) map[string]bool {
+	item := p.item
 	if len(item.Keys) == 0 || len(p.git) < 2 || c.firstOnly {
 		return nil
 	}
@@ -150,7 +114,7 @@ func (c *comparison) recordRepeats(p *pairing, item Step) map[string]bool {
 	var cutShort map[string]bool
 	for i, git := range p.git {
 		key := item.identity(git)
-		if len(places[key]) < 2 || i != slices.Max(places[key]) {
+		if len(places[key]) < 2 || i != places[key][len(places[key])-1] {
 			continue
 		}
 		winner := -1
@@ -163,7 +127,7 @@ func (c *comparison) recordRepeats(p *pairing, item Step) map[string]bool {
 				cutShort[key] = true
 			}
 		}
-		c.path = append(c.path, p.step(item, i, winner))
+		c.path = append(c.path, p.step(i, winner))
 		c.record(Repeated, RealChange)
 		c.path = c.path.Parent()
 	}

@@ -119,37 +119,3 @@ func same(at Path, written, stored any, inOrder bool) bool {
 	c.node(nil)
 	return len(c.found) == 0
 }
-
-func findItem(at Path, items []any) any {
-	step := at.Last()
-	if len(step.Keys) > 0 {
-		// With a repeated key the last item is the one that counts.
-		for _, item := range slices.Backward(items) {
-			if step.identity(item) == step.identity(step.Value()) {
-				return item
-			}
-		}
-		return nil
-	}
-	list := at.Parent().Last()
-	for _, side := range []struct {
-		list, item any
-		index      int
-	}{{list.Live, step.Live, step.LiveIndex}, {list.Git, step.Git, step.GitIndex}} {
-		if side.item == nil {
-			continue
-		}
-		if found := slices.IndexFunc(items, func(item any) bool { return same(at, item, side.item, false) }); found >= 0 {
-			return items[found]
-		}
-	}
-	switch {
-	case step.GitIndex < 0 || step.LiveIndex < 0:
-		return nil
-	case len(items) == len(kube.List(list.Live)):
-		return items[step.LiveIndex]
-	case step.GitIndex < len(items):
-		return items[step.GitIndex]
-	}
-	return nil
-}

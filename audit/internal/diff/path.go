@@ -22,6 +22,8 @@ type Step struct {
 	// SetInGit says that Git has the node, if only as null or an empty value.
 	SetInGit bool
 	Schema   *Schema
+
+	counterparts *counterparts
 }
 
 // Value is live's, or else Git's.

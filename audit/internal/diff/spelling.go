@@ -44,21 +44,20 @@ func spelling(at Path) Nature {
 func hasUnit(text string) bool { return text != "" && unicode.IsLetter(rune(text[len(text)-1])) }
 
 func equalQuantities(a, b string) bool {
+	first, isQuantity := parseQuantity(a)
+	second, isOneToo := parseQuantity(b)
+	return isQuantity && isOneToo && first.Cmp(second) == 0
+}
+
+// parseQuantity rounds up to a thousandth, as the server does.
+func parseQuantity(text string) (resource.Quantity, bool) {
 	// Parsing a huge exponent takes minutes, and no real quantity has one.
-	for _, text := range []string{a, b} {
-		if exponent := strings.IndexAny(text, "eE"); len(text) > 40 || (exponent >= 0 && len(text)-exponent > 4) {
-			return false
-		}
+	if exponent := strings.IndexAny(text, "eE"); len(text) > 40 || (exponent >= 0 && len(text)-exponent > 4) {
+		return resource.Quantity{}, false
 	}
-	first, err := resource.ParseQuantity(a)
-	if err != nil {
-		return false
-	}
-	second, err := resource.ParseQuantity(b)
-	// The server rounds up to a thousandth.
-	first.RoundUp(resource.Milli)
-	second.RoundUp(resource.Milli)
-	return err == nil && first.Cmp(second) == 0
+	amount, err := resource.ParseQuantity(text)
+	amount.RoundUp(resource.Milli)
+	return amount, err == nil
 }
 
 func equalDurations(a, b string) bool {
