@@ -32,8 +32,9 @@ type Client struct {
 	artifacts *artifact.Store
 	cache     *cache.Cache
 	workers   *worker.Pool
-	plugins   []Plugin
-	log       *slog.Logger
+	// plugins is a pointer, so that a Client stays comparable.
+	plugins *[]Plugin
+	log     *slog.Logger
 }
 
 // Open makes a Client. It touches no network.
@@ -46,7 +47,7 @@ func Open(options Options) (*Client, error) {
 			return nil, fmt.Errorf("the plugin %q: %w", plugin.Name, err)
 		}
 	}
-	c := &Client{plugins: options.Plugins, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	c := &Client{plugins: &options.Plugins, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
 	config, err := accessConfig(options, c.log)
 	if err != nil {
 		return nil, err

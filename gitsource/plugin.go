@@ -69,8 +69,8 @@ func (c *Client) standIn(request Request) (Request, map[int]Plugin) {
 	request.SourceTypes = slices.Concat(request.SourceTypes, make([]string, len(request.Sources)))[:len(request.Sources)]
 	for i, source := range request.Sources {
 		name, isPlugin := request.pluginOf(i)
-		if found := slices.IndexFunc(c.plugins, func(p Plugin) bool { return p.Name == name }); isPlugin && found >= 0 {
-			mapped[i] = c.plugins[found]
+		if found := slices.IndexFunc(*c.plugins, func(p Plugin) bool { return p.Name == name }); isPlugin && found >= 0 {
+			mapped[i] = (*c.plugins)[found]
 			request.Sources[i], request.SourceTypes[i] = mapped[i].apply(source)
 		}
 	}

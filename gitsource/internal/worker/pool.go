@@ -5,15 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"runtime"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+	"github.com/driftaudit/driftaudit/internal/jq"
+	"github.com/driftaudit/driftaudit/internal/sandbox"
 )
-
-// maxWorkers bounds memory on a machine with many cores.
-const maxWorkers = 4
 
 // Limits bound one render. Time spent fetching for it does not count.
 type Limits struct {
@@ -27,6 +25,8 @@ type order struct {
 	Job    []byte
 	Memory int64
 	Answer job.Answer
+	// JQ comes from jq.InWorkers, in place of a Job. A worker serves both, so that a program needs only one command.
+	JQ *jq.Question
 }
 
 // report comes from a worker: a question, or the end of its Job.
@@ -35,22 +35,19 @@ type report struct {
 	Query   job.Query
 	Result  job.Result
 	Failure job.Failure
+	JQ      jq.Answer
 }
 
 // Pool starts workers as they are needed, and keeps them. It is safe for concurrent use.
 type Pool struct {
-	command []string
-	limits  Limits
-	slots   chan struct{}
-
-	mutex  sync.Mutex
-	idle   []*process
-	closed bool
+	command   []string
+	limits    Limits
+	processes *sandbox.Pool
 }
 
 // NewPool runs command, which must call Serve. With no command, renders run in this process and have no limits.
 func NewPool(command []string, limits Limits) *Pool {
-	return &Pool{command: command, limits: limits, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))}
+	return &Pool{command: command, limits: limits, processes: sandbox.NewPool(command, 1)}
 }
 
 // Render runs a Job. A worker that crashes or passes a limit fails that Job only.
@@ -62,58 +59,40 @@ func (p *Pool) Render(ctx context.Context, work job.Job, host job.Host) (job.Res
 	if err != nil {
 		return job.Result{}, err
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return job.Result{}, ctx.Err()
-	}
-	worker, err := p.take()
-	if err != nil {
+	var last report
+	err = p.processes.Use(ctx, func(worker *sandbox.Process) error {
+		next := order{Job: encoded, Memory: p.limits.Memory}
+		for left := p.limits.Time; ; next = (order{Answer: host.Ask(last.Query)}) {
+			started := time.Now()
+			last = report{}
+			if err := worker.Exchange(next, &last, left); err != nil || last.Done {
+				return p.explain(err)
+			}
+			left -= time.Since(started)
+		}
+	})
+	switch {
+	case errors.Is(err, sandbox.ErrNotStarted):
 		return job.Result{}, job.Unavailable("starting a process to render in: %w", err)
-	}
-	last, err := worker.run(ctx, encoded, host, p.limits)
-	if err != nil {
+	case err != nil:
 		return job.Result{}, err
 	}
-	p.giveBack(worker)
 	return last.Result, last.Failure.Err()
 }
 
-func (p *Pool) take() (*process, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.closed {
-		return nil, errors.New("the client is closed")
+func (p *Pool) explain(death error) error {
+	switch {
+	case death == nil:
+		return nil
+	case errors.Is(death, sandbox.ErrTime):
+		return fmt.Errorf("rendering was stopped at its limit of %s", p.limits.Time)
+	case errors.Is(death, sandbox.ErrMemory):
+		return fmt.Errorf("rendering was stopped at its limit of %d MiB of memory", p.limits.Memory>>20)
+	case errors.Is(death, sandbox.ErrRecursion):
+		return errors.New("rendering was stopped in an endless recursion")
 	}
-	for len(p.idle) > 0 {
-		worker := p.idle[len(p.idle)-1]
-		p.idle = p.idle[:len(p.idle)-1]
-		if worker.alive() {
-			return worker, nil
-		}
-		worker.stop()
-	}
-	return start(p.command)
-}
-
-func (p *Pool) giveBack(worker *process) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.closed {
-		worker.stop()
-		return
-	}
-	p.idle = append(p.idle, worker)
+	return fmt.Errorf("rendering failed: %w", death)
 }
 
 // Close stops the idle workers now, and the others as they finish.
-func (p *Pool) Close() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.closed = true
-	for _, worker := range p.idle {
-		worker.stop()
-	}
-	p.idle = nil
-}
+func (p *Pool) Close() { p.processes.Close() }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
 	"github.com/driftaudit/driftaudit/gitsource/internal/renderer"
+	"github.com/driftaudit/driftaudit/internal/sandbox"
 )
 
 // Serve renders what a Pool sends, until in ends. It takes over the process: its limits, signals, time zone and
@@ -57,24 +58,31 @@ func (c *connection) listen(in io.Reader) error {
 }
 
 func (c *connection) work() error {
-	var guard memoryGuard
+	var guard sandbox.MemoryGuard
 	for {
 		next := <-c.orders
-		var work job.Job
-		if err := json.Unmarshal(next.Job, &work); err != nil {
-			return err
-		}
-		stop := guard.watch(next.Memory)
-		result, err := renderer.Render(work, c)
-		if err != nil {
-			result = job.Result{}
-		}
-		err = c.reports.Encode(report{Done: true, Result: result, Failure: job.Fail(err)})
+		stop := guard.Watch(next.Memory)
+		err := c.carryOut(next)
 		stop()
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (c *connection) carryOut(next order) error {
+	if next.JQ != nil {
+		return c.reports.Encode(report{Done: true, JQ: next.JQ.Answer()})
+	}
+	var work job.Job
+	if err := json.Unmarshal(next.Job, &work); err != nil {
+		return err
+	}
+	result, err := renderer.Render(work, c)
+	if err != nil {
+		result = job.Result{}
+	}
+	return c.reports.Encode(report{Done: true, Result: result, Failure: job.Fail(err)})
 }
 
 // Ask passes a question to the parent.

@@ -1,6 +1,6 @@
 //go:build !linux || race
 
-package worker
+package sandbox
 
 // limitAllocation leaves the limit to the guard. The race detector needs address space without bound.
 func limitAllocation(int64) {}

@@ -1,4 +1,4 @@
-package worker
+package sandbox
 
 import (
 	"fmt"
@@ -12,16 +12,17 @@ const (
 	// outOfMemory is what both the guard and the Go runtime print before they end the process.
 	outOfMemory = "out of memory"
 	watchEvery  = 20 * time.Millisecond
-	// idleMemory is the most that a worker holds on to between renders.
+	// idleMemory is the most that a worker holds on to between orders.
 	idleMemory = 160 << 20
 	// gcPercent trades a little memory for speed: a render makes much garbage and keeps little.
 	gcPercent = 300
 )
 
-// memoryGuard ends the process when a render takes more than its limit.
-type memoryGuard struct{ limit int64 }
+// MemoryGuard ends the process when its work takes more than its limit.
+type MemoryGuard struct{ limit int64 }
 
-func (g *memoryGuard) watch(limit int64) (stop func()) {
+// Watch holds the whole process to a limit until stop is called.
+func (g *MemoryGuard) Watch(limit int64) (stop func()) {
 	if g.limit != limit {
 		g.limit = limit
 		debug.SetGCPercent(gcPercent)
