@@ -53,18 +53,36 @@ func PrintAll(findings []Finding) []result.Finding {
 }
 
 func fieldOf(d diff.Difference, owners []diff.Manager, lastApplied kube.Content) result.Field {
-	field := result.Field{
-		Pointer: d.Path.Pointer(), Path: d.Path.String(), Desired: encode(d.Git()), Live: encode(d.Live()),
-		Managers: []result.Manager{},
-	}
+	git, live, applied := shownValues(d.Git(), d.Live(), d.ValueIn(lastApplied))
+	field := result.Field{Pointer: d.Path.Pointer(), Path: d.Path.String(), Desired: encode(git), Live: encode(live), Managers: []result.Manager{}}
 	if lastApplied != nil {
-		field.LastApplied = encode(d.ValueIn(lastApplied))
+		field.LastApplied = encode(applied)
 	}
 	for _, owner := range owners {
 		field.Managers = append(field.Managers,
 			result.Manager{Name: owner.Name, Operation: owner.Operation, Subresource: owner.Subresource, Time: owner.Time})
 	}
 	return field
+}
+
+// shownValues leaves out the lines that Git's and the live text share.
+func shownValues(git, live, applied any) (shownGit, shownLive, shownApplied any) {
+	gitText, liveText, appliedText := kube.String(git), kube.String(live), kube.String(applied)
+	if gitText == "" || liveText == "" || !diff.HasLines([]any{git, live}) {
+		return git, live, applied
+	}
+	shownGit, shownLive = diff.DifferingLines(gitText, liveText)
+	switch appliedText {
+	case "":
+		shownApplied = applied
+	case gitText:
+		shownApplied = shownGit
+	case liveText:
+		shownApplied = shownLive
+	default:
+		shownApplied, _ = diff.DifferingLines(appliedText, liveText)
+	}
+	return shownGit, shownLive, shownApplied
 }
 
 func encode(value any) json.RawMessage {

@@ -40,6 +40,10 @@ func (d Declare) snippets() []result.Snippet {
 		if item := path.UpTo(func(s diff.Step) bool { return s.IsItem && len(s.Keys) == 0 }); item != nil {
 			path = item.Parent()
 		}
+		// Of a text with several lines, a report shows only those that differ.
+		if last := path.Last(); last.Git != nil && diff.HasLines(last.Live) {
+			return nil
+		}
 		if path.Last().Live != nil {
 			declared = graft(declared, path[1:])
 		}

@@ -1,6 +1,8 @@
 package fix
 
 import (
+	"slices"
+
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
@@ -23,7 +25,9 @@ type Operation struct {
 
 func (p Patch) snippets() []result.Snippet {
 	patch := compactJSON(p.Operations)
-	if mask.Masked(patch) || len(patch) > maxPaste {
+	// Of a text with several lines, a report shows only those that differ. All do in one that is added.
+	showsEqualLines := slices.ContainsFunc(p.Operations, func(o Operation) bool { return o.Op != "add" && diff.HasLines(o.Value) })
+	if mask.Masked(patch) || len(patch) > maxPaste || showsEqualLines {
 		return nil
 	}
 	return kubectl(p.Title, "patch", p.Object, "--type=json", "--patch", patch)

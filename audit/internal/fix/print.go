@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/mask"
@@ -48,6 +49,9 @@ func Brief(value any) string {
 	text := compactJSON(value)
 	if mask.Masked(text) {
 		return "a masked value"
+	}
+	if diff.HasLines(value) {
+		return "a value of several lines"
 	}
 	if runes := []rune(text); len(runes) > 80 {
 		return string(runes[:79]) + "…"

@@ -3,6 +3,8 @@ package sidebyside
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -101,10 +103,16 @@ func appendChanged(side []Span, text string) []Span {
 	return append(side, Span{Text: text, Changed: true})
 }
 
+// foldedByJudge stands, in a field's value, for lines that both sides have.
+var foldedByJudge = regexp.MustCompile(`(?m)^… \d+ equal lines? …\n`)
+
 // fold shortens equal text, so that a difference far into a long value is still shown.
 func fold(text string) []Span {
 	if text == "" {
 		return nil
+	}
+	if at := foldedByJudge.FindStringIndex(text); at != nil {
+		return slices.Concat(fold(text[:at[0]]), []Span{{Text: text[at[0]:at[1]], Omission: true}}, fold(text[at[1]:]))
 	}
 	lines := strings.SplitAfter(text, "\n")
 	hidden := len(lines) - 2*contextLines - 1
