@@ -33,6 +33,8 @@ type Fleet struct {
 	Dir       string
 	server    *httptest.Server
 	revisions map[string]string
+	// beforeTrouble has the revisions that Trouble moved on from.
+	beforeTrouble map[string]string
 }
 
 // New writes and commits the repositories in dir. It needs the git program.
@@ -89,7 +91,11 @@ func (f *Fleet) commit(repository, subject string) error {
 }
 
 func (f *Fleet) application(app App, now time.Time) (kube.Content, error) {
-	return app.Application(f.server.URL+"/", f.revisions[app.Repository()], now)
+	content, err := app.Application(f.server.URL+"/", f.revisions[app.Repository()], now)
+	if err == nil && f.troubled() {
+		f.troubleStatus(app, content, now)
+	}
+	return content, err
 }
 
 // Deploy applies the Applications from one number up to another, as Argo CD would, and edits those that drift.
@@ -152,6 +158,9 @@ func (f *Fleet) WriteDump(w io.Writer, sample []kube.Content) error {
 			shared = fmt.Appendf(shared, ",\n%s", encoded)
 		}
 	}
+	if f.troubled() {
+		shared = append(shared, ",\n"+mirroringWebhook...)
+	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, `{"apiVersion":"v1","kind":"List","items":[%s`, shared[1:])
 	for app := range App(f.Size) {
@@ -164,7 +173,11 @@ func (f *Fleet) WriteDump(w io.Writer, sample []kube.Content) error {
 			return err
 		}
 		like := (app % Period).Name()
-		fmt.Fprintf(out, ",\n%s%s", encoded, bytes.ReplaceAll(alike[like], []byte(like), []byte(app.Name())))
+		objects := bytes.ReplaceAll(alike[like], []byte(like), []byte(app.Name()))
+		if f.troubled() {
+			objects = rewriteImage(app, objects)
+		}
+		fmt.Fprintf(out, ",\n%s%s", encoded, objects)
 	}
 	fmt.Fprintln(out, "]}")
 	return out.Flush()

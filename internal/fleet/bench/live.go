@@ -118,26 +118,26 @@ func (l *liveBench) diffSome(ctx context.Context) error {
 func (l *liveBench) compare(ctx context.Context) error {
 	audit := func(arguments ...string) func() error {
 		return func() error {
-			_, err := l.audit(ctx, l.apps, append(arguments, "--kubeconfig", l.kubeconfig)...)
+			_, err := l.audit(ctx, l.apps, false, append(arguments, "--kubeconfig", l.kubeconfig)...)
 			return err
 		}
 	}
 	cached := audit("--cache-dir", filepath.Join(l.dir, "cache"))
 	release := func(run int) error { return l.fleet.Release(ctx, l.cluster, 0, fmt.Sprintf("1.1.%d", run)) }
 
-	_, diffErr := l.median(fmt.Sprintf("Rendering and kubectl diff, for only %d of them", diffSample), nil, func() error { return l.diffSome(ctx) })
-	rendering, renderErr := l.median("Only rendering, with helm and kustomize, two at a time", nil, func() error { return l.renderAll(ctx) })
-	listing, listErr := l.median("Only listing, with kubectl get", nil, func() error { return l.list(ctx, kinds).Run() })
-	cold, coldErr := l.median("driftaudit, cold", nil, audit())
+	_, diffErr := l.median(fmt.Sprintf("Rendering and kubectl diff, for only %d of them", diffSample), 1, nil, func() error { return l.diffSome(ctx) })
+	rendering, renderErr := l.median("Only rendering, with helm and kustomize, two at a time", l.runs, nil, func() error { return l.renderAll(ctx) })
+	listing, listErr := l.median("Only listing, with kubectl get", l.runs, nil, func() error { return l.list(ctx, kinds).Run() })
+	cold, coldErr := l.median("driftaudit, cold", l.runs, nil, audit())
 	if err := errors.Join(diffErr, renderErr, listErr, coldErr, cached()); err != nil {
 		return err
 	}
-	warm, err := l.median("driftaudit, warm cache, one Application changed", release, cached)
+	warm, err := l.median("driftaudit, warm cache, one Application changed", l.runs, release, cached)
 	if err != nil {
 		return err
 	}
-	l.target("cold against only rendering", cold.Seconds()/rendering.Seconds(), 1, "×")
-	l.target("warm against only listing", warm.Seconds()/listing.Seconds(), 2, "×")
+	l.target("cold against only rendering", cold.Seconds()/rendering.Seconds(), 0.45, "×")
+	l.target("warm against only listing", warm.Seconds()/listing.Seconds(), 0.96, "×")
 	return nil
 }
 
@@ -161,7 +161,7 @@ func (l *liveBench) countRequests(ctx context.Context, size int) error {
 	if err := testcluster.WriteKubeconfig(kubeconfig, &rest.Config{Host: proxy.URL}, nil); err != nil {
 		return err
 	}
-	if _, err = l.audit(ctx, size, "--kubeconfig", kubeconfig); err == nil {
+	if _, err = l.audit(ctx, size, false, "--kubeconfig", kubeconfig); err == nil {
 		l.figure(fmt.Sprintf("Requests to the API server, %d Applications", size), "%d", requests.Load())
 	}
 	return err

@@ -4,20 +4,16 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
 
-	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/fleet"
 )
 
@@ -26,7 +22,7 @@ type bench struct {
 	dir    string
 	// apps are deployed to a real server. small and large are audited from a dump.
 	apps, small, large int
-	runs               int
+	runs, largeRuns    int
 	out                io.Writer
 	missed             bool
 }
@@ -37,8 +33,9 @@ func main() {
 	flag.StringVar(&b.dir, "keep", "", "a new folder in which to leave the fleets and dumps, for profiling")
 	flag.IntVar(&b.apps, "apps", 300, "Applications on the real API server, at least 30")
 	flag.IntVar(&b.small, "small", 500, "Applications in the small dump")
-	flag.IntVar(&b.large, "large", 5000, "Applications in the large dump; 0 leaves both dumps out")
+	flag.IntVar(&b.large, "large", 5000, "Applications in the large dump; 0 leaves it out")
 	flag.IntVar(&b.runs, "runs", 3, "how often each timing is repeated; the median counts")
+	flag.IntVar(&b.largeRuns, "large-runs", 1, "the same for the large dump")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx)
@@ -52,8 +49,8 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.apps < fleet.Period || b.runs < 1 {
-		return fmt.Errorf("it needs -apps of %d or more, and -runs of 1 or more", fleet.Period)
+	if b.apps < fleet.Period || min(b.runs, b.largeRuns) < 1 {
+		return fmt.Errorf("it needs -apps of %d or more, and -runs and -large-runs of 1 or more", fleet.Period)
 	}
 	if b.dir == "" {
 		if b.dir, err = os.MkdirTemp("", "driftaudit-bench"); err != nil {
@@ -61,9 +58,9 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
 	}
-	fmt.Fprintf(b.out, "%d processors, median of %d runs\n", runtime.NumCPU(), b.runs)
+	fmt.Fprintf(b.out, "%d processors\n", runtime.NumCPU())
 	sample, err := b.live(ctx)
-	if err != nil || b.large == 0 {
+	if err != nil {
 		return err
 	}
 	return b.scale(ctx, sample)
@@ -82,13 +79,13 @@ func (b *bench) target(what string, value, most float64, unit string) {
 }
 
 // median times a piece of work. prepare, where set, runs before each repetition and is not timed.
-func (b *bench) median(what string, prepare func(run int) error, work func() error) (time.Duration, error) {
+func (b *bench) median(what string, runs int, prepare func(run int) error, work func() error) (time.Duration, error) {
 	began := time.Now()
 	stolenBefore, err := stolen()
 	if err != nil {
 		return 0, err
 	}
-	times := make([]time.Duration, b.runs)
+	times := make([]time.Duration, runs)
 	for run := range times {
 		if prepare != nil {
 			if err := prepare(run); err != nil {
@@ -107,34 +104,6 @@ func (b *bench) median(what string, prepare func(run int) error, work func() err
 	}
 	share := (stolenAfter - stolenBefore).Seconds() / time.Since(began).Seconds() / float64(runtime.NumCPU())
 	slices.Sort(times)
-	b.figure(what, "%.2f s (%.2f to %.2f), %.0f%% steal", times[b.runs/2].Seconds(), times[0].Seconds(), times[b.runs-1].Seconds(), 100*share)
-	return times[b.runs/2], nil
-}
-
-// audit runs the whole job, checks that it found just the drift that was made, and gives its peak memory in bytes.
-func (b *bench) audit(ctx context.Context, size int, arguments ...string) (int64, error) {
-	out := filepath.Join(b.dir, "reports")
-	command := exec.CommandContext(ctx, b.binary, append([]string{"run", "--out", out}, arguments...)...)
-	peak, err := runWatchingMemory(command)
-	if err != nil {
-		return 0, err
-	}
-	encoded, err := os.ReadFile(filepath.Join(out, "report.json"))
-	if err != nil {
-		return 0, err
-	}
-	var report struct{ Totals result.Totals }
-	if err := json.Unmarshal(encoded, &report); err != nil {
-		return 0, err
-	}
-	drifted := 0
-	for app := range fleet.App(size) {
-		if app.Drifts() {
-			drifted++
-		}
-	}
-	if totals := report.Totals; totals.Applications.Audited != size || totals.Open.AtLeast(result.Low) != drifted {
-		return 0, fmt.Errorf("want %d Applications audited and %d findings, got %+v", size, drifted, totals)
-	}
-	return peak, nil
+	b.figure(what, "%.2f s (%d from %.2f to %.2f), %.0f%% steal", times[runs/2].Seconds(), runs, times[0].Seconds(), times[runs-1].Seconds(), 100*share)
+	return times[runs/2], nil
 }
