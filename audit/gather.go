@@ -41,7 +41,7 @@ type gatherer struct {
 }
 
 // Gather reads the clusters and renders the Applications. If ctx ends after the Applications were read, it gives what
-// it has, marked incomplete with context.Cause.
+// it has, marked incomplete with context.Cause. It also judges each Application, as only here can that be stopped.
 func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	g, err := newGatherer(ctx, options)
 	if err != nil {
@@ -64,7 +64,7 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
 	g.noteChanges(ctx)
 	g.maskLiveValues()
-	g.followUp(ctx)
+	g.judgeAll(ctx)
 	if ctx.Err() != nil {
 		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
 	}
@@ -107,7 +107,8 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	g.projects = g.settings.Projects(plane.Projects)
 	for _, object := range plane.Applications {
 		app, err := argocd.ParseApplication(object)
-		entry := &facts.Entry{Application: app, Gathered: &facts.Gathered{OtherShard: g.Shard.of(app.ID()) != g.Shard.Index}}
+		entry := &facts.Entry{Application: app, Gathered: facts.NewGathered()}
+		entry.OtherShard = g.Shard.of(app.ID()) != g.Shard.Index
 		if err != nil {
 			entry.Failed = mask.Text(err.Error())
 		}

@@ -22,49 +22,7 @@ const (
 	revisionsOfArgoCD = 30
 )
 
-// followUp compares once, and fetches what that leaves open: earlier revisions, a second render, the newest revisions.
-func (g *gatherer) followUp(ctx context.Context) {
-	installation := facts.NewInstallation(g.inputs.snapshot, g.settings, g.Policy.tables(), g.entries)
-	plans, judged := make([]facts.Plan, len(g.entries)), make([]*verdict, len(g.entries))
-	step := g.stage("comparing", len(g.entries))
-	inParallel(len(g.entries), processors(), func(i int) {
-		plans[i], judged[i] = g.firstComparison(installation, g.entries[i])
-		step()
-	})
-	var open []*facts.Entry
-	planOf := map[*facts.Entry]facts.Plan{}
-	for i, entry := range g.entries {
-		if !plans[i].Empty() {
-			open, planOf[entry] = append(open, entry), plans[i]
-		}
-	}
-	g.each("reading history", open, func(entry *facts.Entry) {
-		g.fetch(ctx, entry, planOf[entry])
-		cutShort := entry.History != nil && len(entry.History.Commits) == commitsBack && !entry.Render.FromArgoCD()
-		if cutShort && facts.NeedsOlderCommits(installation.Examine(entry)) {
-			// An error would only shorten it, and has been logged if it was there before.
-			if longer, _ := g.history(ctx, entry, planOf[entry].History, commitsFarBack); len(longer.Commits) > commitsBack {
-				entry.History = longer
-			}
-		}
-		if ctx.Err() != nil {
-			entry.Failed = "the run stopped before its differences could be explained"
-		}
-	})
-	g.inputs.judged = judged
-}
-
-// firstComparison plans what else to fetch. Where that is nothing the evidence is final, and is judged at once: it is
-// too large to keep, and too slow to build twice.
-func (g *gatherer) firstComparison(installation *facts.Installation, entry *facts.Entry) (plan facts.Plan, judged *verdict) {
-	var app *facts.Application
-	if err := contained(func() error { app = installation.Examine(entry); plan = facts.PlanFor(app); return nil }); err != nil || !plan.Empty() {
-		// Judging meets the same fault again, and reports it.
-		return plan, nil
-	}
-	return plan, judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return app })
-}
-
+// fetch gets what a first comparison leaves open: earlier revisions, a second render, the newest revisions.
 func (g *gatherer) fetch(ctx context.Context, entry *facts.Entry, plan facts.Plan) {
 	request := g.request(entry)
 	note := func(what string, err error) {

@@ -82,7 +82,7 @@ func readInputs(r io.Reader) (*Inputs, error) {
 		return nil, fmt.Errorf("they have format version %d, which needs a newer driftaudit", in.header.Version)
 	}
 	for range in.header.Applications {
-		in.gathered = append(in.gathered, &facts.Gathered{})
+		in.gathered = append(in.gathered, facts.NewGathered())
 		if err := decoder.Decode(in.gathered[len(in.gathered)-1]); err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package audit
 import (
 	"io"
 	"log/slog"
+	"time"
 
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/gitsource"
@@ -12,6 +13,7 @@ import (
 type Options struct {
 	Access Access
 	// Git's credentials, host keys and certificates come before Argo CD's own, which are added where they can be read.
+	// Its WorkerCommand also runs the jq expressions of ignore rules, which can otherwise be stopped only between steps.
 	Git gitsource.Options
 	// NoGit audits against last-applied and field ownership alone. Every Application is then partial.
 	NoGit bool
@@ -28,6 +30,8 @@ type Options struct {
 	ShowPluginValues []string
 	Policy           Policy
 	Shard            Shard
+	// JudgeTimeout is how long one Application may take to judge, before it is failed. Zero means 30 seconds.
+	JudgeTimeout time.Duration
 	// WhatIf is a file with a proposed argocd-cm or Applications, to try on the snapshot.
 	WhatIf string
 	// ToolVersion is recorded in the result.

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,8 +37,8 @@ func judgeEvidence(installation *facts.Installation, entry *facts.Entry, policy 
 	if entry.OtherShard {
 		return v
 	}
-	failure := entry.Failed
-	if err := contained(func() error { v.explain(evidence(), entry.Excluded != ""); return nil }); err != nil {
+	failure, stopped := cmp.Or(entry.Failed, entry.Stop.Reason()), !entry.Stop.IsZero()
+	if err := contained(func() error { v.explain(evidence(), entry.Excluded != "" || stopped); return nil }); err != nil {
 		v = &verdict{application: v.application}
 		failure = mask.Text(err.Error())
 	}
@@ -90,9 +91,9 @@ func describe(installation *facts.Installation, entry *facts.Entry, policy Polic
 	return app
 }
 
-func (v *verdict) explain(app *facts.Application, excluded bool) {
+func (v *verdict) explain(app *facts.Application, passOver bool) {
 	var findings []check.Finding
-	if !excluded {
+	if !passOver {
 		findings = check.Explain(app)
 		for _, rule := range app.OwnRules {
 			v.ownRules = append(v.ownRules, check.UseOf(rule, app, findings))

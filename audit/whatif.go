@@ -75,15 +75,26 @@ func (g *gatherer) renderProposal(ctx context.Context, entry *facts.Entry) {
 	}
 }
 
-// whatIf adds to outcome what the proposal would change in the Applications of these inputs.
-func (in *Inputs) whatIf(present *facts.Installation, outcome *result.WhatIf) *result.WhatIf {
-	outcome = cmp.Or(outcome, &result.WhatIf{})
-	entries, matched := slices.Clone(present.Entries), map[string]bool{}
+// proposed gives the installation as the proposal would leave it.
+func (in *Inputs) proposed(present *facts.Installation) *facts.Installation {
+	entries := slices.Clone(present.Entries)
 	for i, entry := range entries {
 		if app := in.proposedFor(entry.Application); app != nil {
 			gathered := *entry.Gathered
 			gathered.Render = cmp.Or(gathered.Proposed, gathered.Render)
-			entries[i], matched[app.ID()] = &facts.Entry{Application: app, Gathered: &gathered}, true
+			entries[i] = &facts.Entry{Application: app, Gathered: &gathered}
+		}
+	}
+	return facts.NewInstallation(in.snapshot, in.settings(in.header.Proposal), present.Tables, entries)
+}
+
+// whatIf adds to outcome what the proposal would change in the Applications of these inputs.
+func (in *Inputs) whatIf(present *facts.Installation, outcome *result.WhatIf) *result.WhatIf {
+	outcome = cmp.Or(outcome, &result.WhatIf{})
+	matched := map[string]bool{}
+	for _, entry := range present.Entries {
+		if app := in.proposedFor(entry.Application); app != nil {
+			matched[app.ID()] = true
 			outcome.Problems = append(outcome.Problems, limitsOfProposal(entry, app)...)
 		}
 	}
@@ -93,13 +104,13 @@ func (in *Inputs) whatIf(present *facts.Installation, outcome *result.WhatIf) *r
 			outcome.Problems = append(outcome.Problems, object.Key.String()+" does not exist, so there is nothing to compare it with.")
 		}
 	}
-	addChanges(outcome, foresee(present), foresee(facts.NewInstallation(in.snapshot, in.settings(in.header.Proposal), present.Tables, entries)))
+	addChanges(outcome, foresee(present), foresee(in.proposed(present)))
 	return outcome
 }
 
 func limitsOfProposal(entry *facts.Entry, proposed *argocd.Application) []string {
 	from, to := entry.Spec.Destination, proposed.Spec.Destination
-	if problem := cmp.Or(entry.ProposalProblem, entry.Failed, entry.Excluded); problem != "" {
+	if problem := cmp.Or(entry.ProposalProblem, entry.Failed, entry.Stop.Reason(), entry.Excluded); problem != "" {
 		return []string{fmt.Sprintf("%s could not be tried in full: %s.", entry.ID(), problem)}
 	}
 	if from.Server != to.Server || from.Name != to.Name {

@@ -17,7 +17,10 @@ import (
 	"github.com/driftaudit/driftaudit/internal/textfile"
 )
 
-func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
+func TestMain(m *testing.M) {
+	serveIfWorker()
+	os.Exit(testcluster.Main(m))
+}
 
 // world is one Application on a real API server, with a real repository. The test plays Argo CD's part in a sync.
 type world struct {

@@ -78,6 +78,7 @@ type limits struct {
 	FetchTimeout  duration `json:"fetchTimeout,omitempty"`
 	RenderTimeout duration `json:"renderTimeout,omitempty"`
 	RenderMemory  byteSize `json:"renderMemory,omitempty"`
+	JudgeTimeout  duration `json:"judgeTimeout,omitempty"`
 }
 
 type pushgateway struct {

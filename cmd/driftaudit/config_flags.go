@@ -25,7 +25,7 @@ func (c *config) clusterFlags(f *pflag.FlagSet) {
 	c.apiFlags(f)
 	f.StringVar(&c.MaskKeyFile, "mask-key", c.MaskKeyFile, "`FILE` with the key that masks secret values; random without it")
 	f.BoolVar(&c.HideValues, "hide-values", c.HideValues, "also mask ConfigMap data, variables, arguments and annotations, in all that is written")
-	f.Var(&c.Timeout, "timeout", "stop reading after this long; an audit still reports what it has, marked incomplete")
+	f.Var(&c.Timeout, "timeout", "stop reading and judging after this long; an audit still reports what it has, marked incomplete")
 }
 
 func (c *config) renderFlags(f *pflag.FlagSet) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/driftaudit/driftaudit/audit/internal/glob"
+	"github.com/driftaudit/driftaudit/internal/jq"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -49,7 +50,7 @@ type Rule struct {
 	// ManagersUnread says that Argo CD never looks for managers under this key.
 	ManagersUnread bool `json:"-"`
 
-	expressions []*expression
+	expressions []*jq.Expression
 }
 
 var (
@@ -103,8 +104,8 @@ func (r *Rule) Trusts(manager string) bool {
 func (r *Rule) BrokenJQ() map[string]string {
 	broken := map[string]string{}
 	for _, compiled := range r.expressions {
-		if compiled.err != nil {
-			broken[compiled.text] = compiled.err.Error()
+		if compiled.Err != nil {
+			broken[compiled.Text] = compiled.Err.Error()
 		}
 	}
 	return broken
@@ -113,15 +114,19 @@ func (r *Rule) BrokenJQ() map[string]string {
 // BreaksComparison reports whether Argo CD can compare nothing while the rule stands.
 func (r *Rule) BreaksComparison() bool { return r.Malformed != "" || len(r.BrokenJQ()) > 0 }
 
+// CompilesAsJQ reports whether Argo CD would take the text as an expression.
+func CompilesAsJQ(text string) bool { return jq.Compile(text).Err == nil }
+
+// expressions holds what was compiled, by its text. It keeps nothing of any run of one.
 var expressions sync.Map
 
 func (r *Rule) compile() {
 	for _, text := range r.JQ {
 		cached, found := expressions.Load(text)
 		if !found {
-			cached, _ = expressions.LoadOrStore(text, compileExpression(text))
+			cached, _ = expressions.LoadOrStore(text, jq.Compile(text))
 		}
-		if compiled, ok := cached.(*expression); ok {
+		if compiled, ok := cached.(*jq.Expression); ok {
 			r.expressions = append(r.expressions, compiled)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/jq"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -31,10 +32,12 @@ type Failure struct {
 	Rule    *Rule
 	Entry   string
 	Message string
+	// Untried says that it was not run here, as it passed a limit on another object.
+	Untried bool
 }
 
-// Remove finds what the rules take out of one object.
-func Remove(rules []*Rule, object kube.Content) ([]Removal, []Failure) {
+// Remove finds what the rules take out of one object. answers are those of the object's Application.
+func Remove(rules []*Rule, object kube.Content, answers *jq.Answers) ([]Removal, []Failure) {
 	var (
 		removals []Removal
 		failures []Failure
@@ -45,7 +48,7 @@ func Remove(rules []*Rule, object kube.Content) ([]Removal, []Failure) {
 			continue
 		}
 		if remains == nil {
-			remains = &remainder{object: forJQ(object), removedItems: map[string][]int{}}
+			remains = &remainder{object: jq.Input(object), removedItems: map[string][]int{}}
 		}
 		remove := func(entry string, paths ...[]string) {
 			for _, pointer := range remains.remove(paths) {
@@ -58,11 +61,11 @@ func Remove(rules []*Rule, object kube.Content) ([]Removal, []Failure) {
 			}
 		}
 		for _, compiled := range rule.expressions {
-			paths, err := compiled.paths(remains.object)
-			if err != nil {
-				failures = append(failures, Failure{rule, compiled.text, err.Error()})
+			answer := answers.Of(compiled, remains.object)
+			if answer.Failure != "" {
+				failures = append(failures, Failure{rule, compiled.Text, answer.Failure, answer.Untried})
 			}
-			remove(compiled.text, paths...)
+			remove(compiled.Text, answer.Paths...)
 		}
 		// Each rule meets the whole object, so that two rules over one field both get the credit.
 		remains = nil
@@ -70,11 +73,24 @@ func Remove(rules []*Rule, object kube.Content) ([]Removal, []Failure) {
 	return removals, failures
 }
 
+// Untried gives an expression that was run on neither side of a resource, or nil. What it ignores there is not known.
+func Untried(failures []Failure) *Failure {
+	for i, failure := range failures {
+		tried := func(other Failure) bool { return other.Entry == failure.Entry && !other.Untried }
+		if failure.Untried && !slices.ContainsFunc(failures, tried) {
+			return &failures[i]
+		}
+	}
+	return nil
+}
+
+var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+
 // PointerTokens splits a pointer as JSON Patch does: whatever precedes the first slash is dropped.
 func PointerTokens(pointer string) []string {
 	tokens := strings.Split(pointer, "/")[1:]
 	for i, token := range tokens {
-		tokens[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(token)
+		tokens[i] = pointerUnescaper.Replace(token)
 	}
 	return tokens
 }
@@ -167,27 +183,4 @@ func itemIndex(token string, length int) (int, bool) {
 		index += length
 	}
 	return index, err == nil && index >= 0 && index < length
-}
-
-// forJQ copies a value, with the integer type that gojq takes.
-func forJQ(node any) any {
-	switch node := node.(type) {
-	case kube.Content:
-		copied := make(kube.Content, len(node))
-		for name, value := range node {
-			if name != "fieldsV1" {
-				copied[name] = forJQ(value)
-			}
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(node))
-		for i, item := range node {
-			copied[i] = forJQ(item)
-		}
-		return copied
-	case int64:
-		return int(node)
-	}
-	return node
 }

@@ -32,7 +32,7 @@ func TestRemove(t *testing.T) {
 	} {
 		rule := &Rule{Entries: test.entries}
 		rule.compile()
-		removals, failures := Remove([]*Rule{rule}, object)
+		removals, failures := Remove([]*Rule{rule}, object, nil)
 		var got []string
 		for _, removal := range removals {
 			got = append(got, removal.Pointer)
@@ -43,18 +43,6 @@ func TestRemove(t *testing.T) {
 	}
 	if len(kube.List(object, "list")) != 3 {
 		t.Error("the object was changed")
-	}
-}
-
-func TestAnExpressionThatPassesALimitIsGivenUpOnce(t *testing.T) {
-	for expression, limit := range map[string]error{"def f: f; f": errEndless, `.[[range(1000) | "x" * 4000000] | length]`: errGreedy} {
-		rule := &Rule{Entries: Entries{JQ: []string{expression}}}
-		rule.compile()
-		for range 1000 {
-			if _, failures := Remove([]*Rule{rule}, kube.Content{}); len(failures) != 1 || failures[0].Message != limit.Error() {
-				t.Fatalf("%s: failures: %v", expression, failures)
-			}
-		}
 	}
 }
 
@@ -113,7 +101,7 @@ func FuzzRemove(f *testing.F) {
 		object := kube.Content{"a/b": "x", "list": []any{kube.Content{"n": int64(1)}, kube.Content{"n": int64(2)}}}
 		rule := &Rule{Entries: Entries{JSONPointers: []string{first, second}, JQ: []string{expression}}}
 		rule.compile()
-		removals, _ := Remove([]*Rule{rule}, object)
+		removals, _ := Remove([]*Rule{rule}, object, nil)
 		for _, removal := range removals {
 			if !slices.Contains([]string{"", "/a~1b", "/list", "/list/0", "/list/1", "/list/0/n", "/list/1/n"}, removal.Pointer) {
 				t.Errorf("%q is no node of the object", removal.Pointer)

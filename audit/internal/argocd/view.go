@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/internal/argoversion"
+	"github.com/driftaudit/driftaudit/internal/jq"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -34,7 +35,7 @@ type View struct {
 }
 
 // View prepares the comparison of a target with its live object, whose decoded form is content.
-func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *kube.Object, content kube.Content) *View {
+func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *kube.Object, content kube.Content, answers *jq.Answers) *View {
 	v := &View{
 		Mode: s.DiffMode(app, target), LastApplied: kube.LastApplied(content), Managers: diff.Managers(content),
 		settings: s, app: app, target: target, live: live,
@@ -46,8 +47,8 @@ func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *k
 		}
 	}
 	var failures []Failure
-	v.FromGit, v.Failures = Remove(v.Rules, target.Content)
-	v.FromLive, failures = Remove(v.Rules, content)
+	v.FromGit, v.Failures = Remove(v.Rules, target.Content, answers)
+	v.FromLive, failures = Remove(v.Rules, content, answers)
 	v.Failures = append(v.Failures, failures...)
 	return v
 }

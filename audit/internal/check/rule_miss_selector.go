@@ -77,7 +77,7 @@ func wouldHide(rule *argocd.Rule, r *facts.Resource) bool {
 	if !glob.Match(rule.Kind, r.Key.Kind) {
 		return false
 	}
-	removals, _ := argocd.Remove([]*argocd.Rule{rule}, r.Content)
+	removals, _ := argocd.Remove([]*argocd.Rule{rule}, r.Content, r.App.JQ)
 	return slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool {
 		return d.Shown && d.ByController() && (rule.Trusts(d.WriterName()) ||
 			slices.ContainsFunc(removals, func(removal argocd.Removal) bool { return removal.Covers(d.Path.LivePointer()) }))

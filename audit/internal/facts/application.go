@@ -9,6 +9,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/triage"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/jq"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -36,6 +37,8 @@ type Application struct {
 	WindowClosed bool
 	// OwnRules are in the Application; AllRules adds those of argocd-cm.
 	OwnRules, AllRules []*argocd.Rule
+	// JQ evaluates their expressions.
+	JQ *jq.Answers
 
 	Resources []*Resource
 	Gaps      []result.Gap

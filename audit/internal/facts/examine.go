@@ -36,6 +36,7 @@ func (in *Installation) Examine(entry *Entry) *Application {
 	e.app.MissedHeads, e.app.Missed = e.missedHeads(), e.missedByInclude()
 	switch {
 	case entry.Excluded != "" || entry.OtherShard || entry.Failed != "":
+	case !entry.Stop.IsZero():
 	case entry.ChangedMeanwhile:
 		e.addGap(kube.Key{}, "it was synced to another revision, or deleted, while the cluster was being read")
 	default:
@@ -61,7 +62,7 @@ func (e *examiner) describe() *Application {
 		Frozen:         e.whyFrozen(),
 		StatusChanged:  entry.StatusChanged,
 		WindowClosed:   in.projects[entry.Spec.Project].BlocksSync(entry.Application, in.Now),
-		OwnRules:       rules, AllRules: slices.Concat(rules, in.Settings.Rules),
+		OwnRules:       rules, AllRules: slices.Concat(rules, in.Settings.Rules), JQ: entry.JQ,
 	}
 }
 

@@ -49,10 +49,17 @@ func (e *examiner) otherClaimants(key kube.Key, live *kube.Object) []string {
 
 // compare adds a resource that both Git and the cluster have.
 func (e *examiner) compare(r *Resource) {
+	if !e.entry.Stop.IsZero() {
+		return
+	}
 	kind := e.cluster.schemaOf(r.Key, r.Live.Version)
 	r.Schema = kind.schema
 	gaps := r.assumeWithheld()
-	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content)
+	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content, e.app.JQ)
+	if untried := argocd.Untried(r.View.Failures); untried != nil {
+		e.addGap(r.Key, fmt.Sprintf("the ignore rule %.200s was not tried on it, since on another object %s", untried.Entry, untried.Message))
+		return
+	}
 	r.applied = r.trustedLastApplied()
 	found := diff.Compare(r.Target.Content, r.Content, r.Schema)
 	if r.Live.Version == r.Target.Version || kind.versionsAlike {
@@ -67,6 +74,9 @@ func (e *examiner) compare(r *Resource) {
 func (e *examiner) add(r *Resource, found []diff.Difference, gaps ...string) {
 	differences := make([]Difference, 0, len(found))
 	for _, one := range found {
+		if !e.entry.Stop.IsZero() {
+			return
+		}
 		if one.Kind == diff.Changed && !mask.Comparable(kube.String(one.Git()), kube.String(one.Live())) {
 			gaps = append(gaps, "its secret values were masked with another key, so only their names were compared; give that key with --mask-key")
 			continue

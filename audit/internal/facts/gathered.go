@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/jq"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -36,7 +37,13 @@ type Gathered struct {
 	Proposed *Render `json:"proposed,omitempty"`
 	// ProposalProblem says why there is none.
 	ProposalProblem string `json:"proposalProblem,omitempty"`
+	// JQ has what the jq expressions of ignore rules gave on its objects.
+	JQ   *jq.Answers `json:"jq,omitzero"`
+	Stop *Stop       `json:"stopped,omitzero"`
 }
+
+// NewGathered starts on an Application.
+func NewGathered() *Gathered { return &Gathered{JQ: &jq.Answers{}, Stop: &Stop{}} }
 
 // Render is an Application's objects at one set of revisions.
 type Render struct {
