@@ -8,7 +8,10 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/secrecy"
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
@@ -43,6 +46,8 @@ type gatherer struct {
 // Gather reads the clusters and renders the Applications. If ctx ends after the Applications were read, it gives what
 // it has, marked incomplete with context.Cause. It also judges each Application, as only here can that be stopped.
 func Gather(ctx context.Context, options Options) (*Inputs, error) {
+	// The first comparison would wait for the schemas, and a processor is idle while the Applications are read.
+	go diff.BuiltInSchema(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
 	g, err := newGatherer(ctx, options)
 	if err != nil {
 		return nil, err

@@ -3,8 +3,11 @@ package audit
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/gitsource"
@@ -54,6 +57,11 @@ func (g *gatherer) fetch(ctx context.Context, entry *facts.Entry, plan facts.Pla
 // history renders the wanted objects at earlier revisions. With an error it also gives what it could render.
 func (g *gatherer) history(ctx context.Context, entry *facts.Entry, objects []kube.Key, commits int) (*facts.History, error) {
 	request, history := g.request(entry), facts.NewHistory(objects)
+	// The latest sync and the latest commit are mostly at today's revisions, and the earlier ones often meet too.
+	unasked := func(manifest argocd.Manifest) bool { return !history.Holds(manifest.Object.Key) }
+	rendered := map[string][]argocd.Manifest{
+		strings.Join(request.Revisions, " "): slices.Clone(slices.DeleteFunc(slices.Clone(entry.Render.Manifests), unasked)),
+	}
 	at := func(sources []spec.Source, revisions []string) *facts.Version {
 		earlier := request
 		if earlier.Revisions = revisions; len(sources) > 0 {
@@ -62,10 +70,17 @@ func (g *gatherer) history(ctx context.Context, entry *facts.Entry, objects []ku
 		if len(revisions) != len(earlier.Sources) {
 			return nil
 		}
+		name, sameSources := strings.Join(revisions, " "), reflect.DeepEqual(earlier.Sources, request.Sources)
+		if manifests, known := rendered[name]; known && sameSources {
+			return &facts.Version{Manifests: manifests}
+		}
 		// A revision that no longer renders, or no longer exists, only shortens the history.
 		render, err := g.render(ctx, earlier, history.Holds)
 		if err != nil {
 			return nil
+		}
+		if sameSources {
+			rendered[name] = render.Manifests
 		}
 		return &facts.Version{Manifests: render.Manifests}
 	}

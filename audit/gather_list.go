@@ -87,7 +87,7 @@ func (g *gatherer) noteChanges(ctx context.Context) {
 		object := later[entry.Object.Key]
 		if object == nil {
 			entry.ChangedMeanwhile = true
-		} else if !bytes.Equal(object.JSON, entry.Object.JSON) {
+		} else if !bytes.Equal(object.JSON(), entry.Object.JSON()) {
 			now, _ := argocd.ParseApplication(object)
 			noteChange(entry, now)
 			plane.Applications[i] = entry.Object

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"slices"
 	"syscall"
 	_ "time/tzdata" // The image has no zone files.
 
@@ -47,13 +47,9 @@ func exitCode(err error) int {
 	}
 }
 
-// gcPercent is half of Go's default. The heap is mostly JSON that the collector need not scan, so this costs little
-// time and lowers the peak.
-const gcPercent = 50
-
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+	if os.Getenv("GOGC") == "" && !slices.Contains(os.Args, workerCommandName) {
+		paceCollector()
 	}
 	// The first signal lets the job deliver what it has. The second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -3,13 +3,11 @@ package kube
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	kjson "sigs.k8s.io/json"
 )
 
 // LastAppliedAnnotation is where a client-side apply records what it applied.
@@ -46,7 +44,7 @@ func (k Key) Compare(other Key) int {
 		cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
 }
 
-// Object is kept as JSON, a fraction of its decoded size, beside the little that is needed to index it.
+// Object is kept as compressed JSON, a fraction of its decoded size, beside the little that is needed to index it.
 // It is never changed once made.
 type Object struct {
 	Key     Key
@@ -58,8 +56,8 @@ type Object struct {
 	// Owned says that it has ownerReferences.
 	Owned bool
 	// Cut says that it lost what lay below MaxDepth, and so must not be compared.
-	Cut  bool
-	JSON []byte
+	Cut    bool
+	packed []byte
 }
 
 // NewObject encodes content, which needs an apiVersion and a kind. It cuts content that is too deep.
@@ -68,10 +66,10 @@ func NewObject(content Content) (*Object, error) {
 	if key.Kind == "" || version == "" {
 		return nil, errors.New("an object needs an apiVersion and a kind")
 	}
-	encoded, err := json.Marshal(content)
+	encoded, err := encode(content)
 	if err == nil && mayBeTooDeep(encoded) && cutBelow(content, MaxDepth) {
 		content[cutKey] = true
-		encoded, err = json.Marshal(content)
+		encoded, err = encode(content)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
@@ -84,7 +82,7 @@ func NewObject(content Content) (*Object, error) {
 		ArgoCDAnnotations: stringsWithPrefix(Map(content, "metadata", "annotations"), ArgoCDPrefix),
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
 		Cut:               content[cutKey] == true,
-		JSON:              encoded,
+		packed:            pack(encoded),
 	}, nil
 }
 
@@ -97,19 +95,12 @@ func KeyOf(content Content) (key Key, version string) {
 	return Key{group, String(content, "kind"), String(content, "metadata", "namespace"), String(content, "metadata", "name")}, version
 }
 
-// Decode parses one JSON object.
-func Decode(encoded []byte) (Content, error) {
-	var content Content
-	err := kjson.UnmarshalCaseSensitivePreserveInts(encoded, &content)
-	return content, err
-}
-
 // Content decodes a fresh copy, which the caller may change. It is nil for a nil Object.
 func (o *Object) Content() Content {
 	if o == nil {
 		return nil
 	}
-	content, err := Decode(o.JSON)
+	content, err := Decode(o.JSON())
 	if err != nil {
 		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key, err))
 	}
@@ -117,7 +108,7 @@ func (o *Object) Content() Content {
 }
 
 // MarshalJSON gives the object itself.
-func (o *Object) MarshalJSON() ([]byte, error) { return o.JSON, nil }
+func (o *Object) MarshalJSON() ([]byte, error) { return o.JSON(), nil }
 
 // UnmarshalJSON reads what MarshalJSON wrote. It masks nothing.
 func (o *Object) UnmarshalJSON(encoded []byte) error {

@@ -1,8 +1,10 @@
 package mask
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 const (
@@ -43,8 +45,29 @@ var signatureWords = []string{"sig", "signature", "hmac", "jwt"}
 // referenceWords mark a name as one that points at a credential, or as a switch.
 var referenceWords = []string{"existing", "pullsecret", "tlssecret", "certsecret", "automount", "--no-", "--ask-", "--use-"}
 
+// judgedNames remembers the latest name of each hash, as every object has the same few.
+var (
+	judgedNames [1024]atomic.Pointer[judgedName]
+	nameSeed    = maphash.MakeSeed()
+)
+
+type judgedName struct {
+	name  string
+	level suspicion
+}
+
 // suspect judges a name by its end: "dbPassword" is a credential, and "passwordFile" is not.
 func suspect(name string) suspicion {
+	slot := &judgedNames[maphash.String(nameSeed, name)%uint64(len(judgedNames))]
+	judged := slot.Load()
+	if judged == nil || judged.name != name {
+		judged = &judgedName{strings.Clone(name), suspectAnew(name)}
+		slot.Store(judged)
+	}
+	return judged.level
+}
+
+func suspectAnew(name string) suspicion {
 	name = strings.TrimRight(name, digits+"_-[]")
 	level := suspectEnding(name)
 	if level == harmless {

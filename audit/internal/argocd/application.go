@@ -89,7 +89,7 @@ type NamespaceMetadata struct {
 // ParseApplication reads an Application. With an error it still gives what could be read.
 func ParseApplication(object *kube.Object) (*Application, error) {
 	app := &Application{Object: object}
-	err := json.Unmarshal(object.JSON, app)
+	err := json.Unmarshal(object.JSON(), app)
 	app.Metadata.Name, app.Metadata.Namespace = object.Key.Name, object.Key.Namespace
 	app.restoreNulls()
 	if object.Cut {

@@ -31,7 +31,7 @@ func ParseProject(object *kube.Object) Project {
 		Spec Project `json:"spec"`
 	}
 	// A field that cannot be read only costs an explanation.
-	_ = json.Unmarshal(object.JSON, &project)
+	_ = json.Unmarshal(object.JSON(), &project)
 	project.Spec.Name = object.Key.Name
 	return project.Spec
 }

@@ -29,7 +29,7 @@ func TestStampAndMark(t *testing.T) {
 		}
 		if object.Labels[tracking.LabelKey] != test.label || object.ArgoCDAnnotations[TrackingAnnotation] != test.id ||
 			tracking.MarkOf(object) != (Mark{Instance: test.instance}) {
-			t.Errorf("%+v gives %s, read as %+v", test, object.JSON, tracking.MarkOf(object))
+			t.Errorf("%+v gives %s, read as %+v", test, object.JSON(), tracking.MarkOf(object))
 		}
 		object.Key.Name = "copy"
 		if copied := tracking.MarkOf(object).NamesAnother; copied != (test.id != "") {

@@ -24,7 +24,7 @@ var parameterOverride = &Check{
 	Remedy:   "Move the override to Git, and unset it.",
 
 	inspect: func(app *facts.Application, _ []Finding) []Finding {
-		if !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd-server"`)) && !bytes.Contains(app.Object.JSON, []byte(`"manager":"argocd"`)) {
+		if encoded := app.Object.JSON(); !bytes.Contains(encoded, []byte(`"manager":"argocd-server"`)) && !bytes.Contains(encoded, []byte(`"manager":"argocd"`)) {
 			return nil
 		}
 		finding := Finding{

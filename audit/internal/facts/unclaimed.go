@@ -68,8 +68,9 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 // writes under its own name, as it does on its own objects.
 func AppliedByArgoCD(object *kube.Object) bool {
 	itsOwn := isArgoCDKind(object.Key) || object.Key.Name == "argocd-app-controller-shard-cm"
-	return bytes.Contains(object.JSON, []byte(`"manager":"argocd-controller"`)) ||
-		(!itsOwn && bytes.Contains(object.JSON, []byte(`"manager":"argocd-application-controller"`)))
+	encoded := object.JSON()
+	return bytes.Contains(encoded, []byte(`"manager":"argocd-controller"`)) ||
+		(!itsOwn && bytes.Contains(encoded, []byte(`"manager":"argocd-application-controller"`)))
 }
 
 // placeAbandoned goes by a mark of a former tracking method or else by who was syncing when the object was written.

@@ -45,7 +45,7 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 	}
 	key := versionedKey{object.Key, object.Version}
 	if earlier, twice := d.seen[key]; twice {
-		if bytes.Equal(earlier.object.JSON, object.JSON) {
+		if bytes.Equal(earlier.object.JSON(), object.JSON()) {
 			return nil
 		}
 		return fmt.Errorf("%s is also at %s:%d with other contents, so it is not known which is true: give one dump of one cluster",

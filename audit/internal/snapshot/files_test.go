@@ -101,7 +101,7 @@ func TestRecordingIsRead(t *testing.T) {
 		t.Errorf("%d objects in the cluster with the UID %q", len(objects), cluster.UID)
 	}
 	for _, object := range objects {
-		if text := string(object.JSON); strings.Contains(text, "canary-") || strings.Contains(text, "Y2FuYXJ5") {
+		if text := string(object.JSON()); strings.Contains(text, "canary-") || strings.Contains(text, "Y2FuYXJ5") {
 			t.Errorf("%s holds a Secret's value", object.Key)
 		}
 	}
@@ -231,14 +231,14 @@ func TestCredentialsStayPrivate(t *testing.T) {
 	if len(private.Applications) != 1 || len(private.Repositories) != 1 || !private.Repositories[0].Template {
 		t.Fatalf("got %+v", private)
 	}
-	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON), "git:canary@")
+	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON()), "git:canary@")
 	assertContains(t, private.Repositories[0].Data["password"], "canary")
 }
 
 func TestAnnotationsThatArgoCDCallsSensitiveAreMasked(t *testing.T) {
 	source, _, _ := mustOpenText(t, doc("v1 Secret shop/db", "+annotations: {example.com/seed: canary, example.com/team: shop}")+
 		application("argocd/shop")+doc("v1 ConfigMap argocd/argocd-cm", "data: {resource.sensitive.mask.annotations: 'a, example.com/seed'}"), Options{})
-	secret := string(source.Cluster(t.Context(), inCluster).Get(keyIn(secretKind, "shop", "db"), "v1").JSON)
+	secret := string(source.Cluster(t.Context(), inCluster).Get(keyIn(secretKind, "shop", "db"), "v1").JSON())
 	assertContains(t, secret, `"example.com/seed":"masked-`)
 	assertContains(t, secret, `"example.com/team":"shop"`)
 }
@@ -277,6 +277,6 @@ func TestReadManifestsMasks(t *testing.T) {
 	objects, err := ReadManifests(path, testMasker)
 	must(t, err)
 	if len(objects) != 1 || !mask.Masked(kube.String(objects[0].Content(), "data", "password")) {
-		t.Errorf("got %s", objects[0].JSON)
+		t.Errorf("got %s", objects[0].JSON())
 	}
 }

@@ -108,7 +108,7 @@ func (f fleet) testToken(t *testing.T) {
 	assertIsEdge(t, edge, "system:serviceaccount:default:manager")
 	hub := source.Cluster(t.Context(), inCluster)
 	source.List(t.Context(), hub, whole(configMapKind))
-	assertContains(t, string(hub.Get(shopSettings, "v1").JSON), `"data":{"a":"b"}`)
+	assertContains(t, string(hub.Get(shopSettings, "v1").JSON()), `"data":{"a":"b"}`)
 	if source.Cluster(t.Context(), Destination{Server: f.edge.Config.Host}) != edge || hub.UID == edge.UID {
 		t.Error("the clusters are mixed up")
 	}

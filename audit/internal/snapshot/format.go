@@ -127,7 +127,7 @@ func writeSection[R snapshotRecord | clusterRecord](out *bufio.Writer, lead stri
 		return err
 	}
 	for _, object := range objects {
-		if _, err := fmt.Fprintf(out, ",\n%s", object.JSON); err != nil {
+		if _, err := fmt.Fprintf(out, ",\n%s", object.JSON()); err != nil {
 			return err
 		}
 	}

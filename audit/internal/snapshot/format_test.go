@@ -46,7 +46,7 @@ func TestVersion1IsRead(t *testing.T) {
 		}
 		secret := kube.Content{"kind": "Secret", "stringData": kube.Content{"password": "example"}}
 		testMasker.Object(secret)
-		assertContains(t, string(own.Get(inShop("", "Secret", "db"), "v1").JSON), kube.String(secret, "data", "password"))
+		assertContains(t, string(own.Get(inShop("", "Secret", "db"), "v1").JSON()), kube.String(secret, "data", "password"))
 		assertContains(t, own.Get(inShop("autoscaling", "HorizontalPodAutoscaler", "web"), "v1").Version, "v1")
 		assertWhyNot(t, own, inShop("", "Secret", "gone"), Absent, "")
 		assertWhyNot(t, own, kube.Key{Kind: "Secret", Namespace: "other", Name: "db"}, Unknown, "only in the namespaces shop")

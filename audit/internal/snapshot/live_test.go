@@ -108,7 +108,7 @@ func TestALiveClusterIsReadAndSaved(t *testing.T) {
 	if !plane.Live || len(plane.Applications) != 2 || len(plane.Projects) != 1 || len(plane.ConfigMaps) != 2 || plane.Controller == nil || plane.Warnings != nil {
 		t.Errorf("got %+v", plane)
 	}
-	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON), "git:canary@")
+	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON()), "git:canary@")
 	assertContains(t, private.Repositories[0].Data["password"], "canary")
 
 	cluster := source.Cluster(ctx, inCluster)
@@ -118,7 +118,7 @@ func TestALiveClusterIsReadAndSaved(t *testing.T) {
 	assertContains(t, cluster.ReadBy, "system:serviceaccount:default:reader")
 	source.List(ctx, cluster, Plan{Full: map[schema.GroupKind][]string{configMapKind: {"v9"}, queueKind: {"v1", "v1beta1"}}, Rest: true})
 	assertContains(t, kube.String(cluster.Get(keyIn(configMapKind, "shop", "web"), "v1").Content(), "data", "a"), "b")
-	assertContains(t, string(cluster.Get(keyIn(queueKind, "shop", "q00"), "v1beta1").JSON), `{"apiVersion":"data.example.com/v1beta1"`)
+	assertContains(t, string(cluster.Get(keyIn(queueKind, "shop", "q00"), "v1beta1").JSON()), `{"apiVersion":"data.example.com/v1beta1"`)
 	if secret := cluster.Get(keyIn(secretKind, "shop", "db"), "v1").Content(); secret["data"] != nil || !cluster.Kind(secretKind).MetadataOnly {
 		t.Errorf("more than the metadata was read: %v", secret)
 	}
@@ -142,7 +142,7 @@ func TestALiveClusterIsReadAndSaved(t *testing.T) {
 	}
 	again, err := source.Applications(ctx)
 	must(t, err)
-	if !slices.EqualFunc(again, plane.Applications, func(a, b *kube.Object) bool { return slices.Equal(a.JSON, b.JSON) }) {
+	if !slices.EqualFunc(again, plane.Applications, func(a, b *kube.Object) bool { return slices.Equal(a.JSON(), b.JSON()) }) {
 		t.Error("the Applications changed, though nothing wrote them")
 	}
 }

@@ -1,0 +1,119 @@
+package kube
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// asStandard gives the bytes that encoding/json would, in half the time.
+var asStandard = json.JoinOptions(
+	json.Deterministic(true), json.FormatNilMapAsNull(true), json.FormatNilSliceAsNull(true),
+	jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), lenient,
+)
+
+// lenient takes what the API server takes.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+func encode(content Content) ([]byte, error) { return json.Marshal(content, asStandard) }
+
+// decoder reads tokens itself, as no library's own "any" is both fast and true to whole numbers.
+type decoder struct {
+	jsontext.Decoder
+	// names holds field names by their quoted text, as most objects have the same few.
+	names map[string]string
+}
+
+const mostNames, longestName = 2000, 100
+
+var decoders = sync.Pool{New: func() any { return &decoder{names: map[string]string{}} }}
+
+// Decode parses one JSON object.
+func Decode(encoded []byte) (Content, error) {
+	d, _ := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	d.Reset(bytes.NewBuffer(encoded), lenient)
+	node, err := d.value()
+	if err != nil {
+		return nil, errors.New("it is not valid JSON") // The library's error quotes the text.
+	}
+	content, isObject := node.(Content)
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) || (!isObject && node != nil) {
+		return nil, errors.New("it is not one JSON object")
+	}
+	return content, nil
+}
+
+func (d *decoder) value() (any, error) {
+	token, err := d.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		return d.entries()
+	case '[':
+		return d.items()
+	case '"':
+		return token.String(), nil
+	case '0':
+		if whole, err := strconv.ParseInt(token.String(), 10, 64); err == nil {
+			return whole, nil
+		}
+		return strconv.ParseFloat(token.String(), 64)
+	case 'n':
+		return nil, nil
+	default:
+		return token.Bool(), nil
+	}
+}
+
+func (d *decoder) entries() (Content, error) {
+	entries := Content{}
+	for d.PeekKind() != '}' {
+		name, err := d.name()
+		if err != nil {
+			return nil, err
+		}
+		if entries[name], err = d.value(); err != nil {
+			return nil, err
+		}
+	}
+	_, err := d.ReadToken()
+	return entries, err
+}
+
+func (d *decoder) name() (string, error) {
+	quoted, err := d.ReadValue()
+	if name, known := d.names[string(quoted)]; known || err != nil {
+		return name, err
+	}
+	// Its only error here is for invalid UTF-8, which it has replaced.
+	unquoted, _ := jsontext.AppendUnquote(nil, quoted)
+	name := string(unquoted)
+	if len(d.names) == mostNames {
+		clear(d.names)
+	}
+	if len(quoted) <= longestName {
+		d.names[string(quoted)] = name
+	}
+	return name, nil
+}
+
+func (d *decoder) items() ([]any, error) {
+	items := []any{}
+	for d.PeekKind() != ']' {
+		item, err := d.value()
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := d.ReadToken()
+	return items, err
+}
