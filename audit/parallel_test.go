@@ -32,7 +32,7 @@ func TestAPanicInJudgingFailsOneApplication(t *testing.T) {
 	entry := &facts.Entry{Application: &argocd.Application{Object: &kube.Object{}}, Gathered: &facts.Gathered{Render: &facts.Render{}}}
 	read := &snapshot.Snapshot{ControlPlane: &snapshot.ControlPlane{}, Clusters: []*snapshot.Cluster{cluster}}
 	installation := facts.NewInstallation(read, argocd.NewSettings("argocd", argocd.Version{}, nil, nil, nil), triage.New(nil, nil), []*facts.Entry{entry})
-	entry.Render.Manifests = []argocd.Manifest{{Object: &kube.Object{JSON: []byte("not JSON")}}}
+	entry.Render.Manifests = []argocd.Manifest{{Object: &kube.Object{}}} // It has no JSON to decode.
 
 	v := judgeEntry(installation, entry, Policy{})
 	if v.application.Coverage != result.Failed || len(v.gaps) != 1 || !strings.Contains(v.application.Reason, "a fault in driftaudit") {

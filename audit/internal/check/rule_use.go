@@ -73,9 +73,10 @@ func UseOf(rule *argocd.Rule, app *facts.Application, findings []Finding) *RuleU
 }
 
 func (u *RuleUse) examine(r *facts.Resource) {
+	measured := map[string]bool{}
 	for _, removal := range slices.Concat(r.View.FromGit, r.View.FromLive) {
-		if removal.Rule == u.Rule {
-			u.touches[removal.Entry] = true
+		if removal.Rule == u.Rule && !measured[removal.Entry] {
+			u.touches[removal.Entry], measured[removal.Entry] = true, true
 			if what := breadth(r, argocd.Cover{Rule: u.Rule, Entry: removal.Entry}); what != "" {
 				u.broad[removal.Entry] = what
 			}

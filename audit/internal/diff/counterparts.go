@@ -8,22 +8,17 @@ import (
 
 // counterparts is shared by the items of one compared list. It keeps how they pair with each third version of the
 // list, so that a long list is matched once and not once for each difference.
-type counterparts struct {
-	mutex sync.Mutex
-	found map[listID]*counterpart
-}
+type counterparts struct{ byList sync.Map }
 
-// listID tells one decoded list from another, whatever they hold.
+// listID tells one decoded list from another, whatever they hold. Some of its items may be known by their keys.
 type listID struct {
 	first  *any
 	length int
+	keyed  bool
 }
 
-// counterpart has the items of a third version: by their keys, or by the index of the item on each side.
-type counterpart struct {
-	byKey         map[string]any
-	ofGit, ofLive []any
-}
+// finder gives a third version's item for a step, or nil.
+type finder func(Step) any
 
 // findItem finds, among a third version's items, the one that the path leads to.
 func findItem(at Path, items []any) any {
@@ -31,7 +26,7 @@ func findItem(at Path, items []any) any {
 		return nil
 	}
 	step, list := at.Last(), at.Parent().Last()
-	if found := step.counterparts.find(at, items); found != nil || len(step.Keys) > 0 {
+	if found := step.counterparts.in(at, items)(step); found != nil || len(step.Keys) > 0 {
 		return found
 	}
 	switch {
@@ -45,44 +40,43 @@ func findItem(at Path, items []any) any {
 	return nil
 }
 
-func (c *counterparts) find(at Path, items []any) any {
+func (c *counterparts) in(at Path, items []any) finder {
+	id, match := listID{&items[0], len(items), len(at.Last().Keys) > 0}, findByValue
+	if id.keyed {
+		match = findByKey
+	}
 	if c == nil {
-		c = &counterparts{}
+		return match(at, items)
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	id, step, list := listID{&items[0], len(items)}, at.Last(), at.Parent().Last()
-	if c.found == nil {
-		c.found = map[listID]*counterpart{}
+	known, found := c.byList.Load(id)
+	if !found {
+		known, _ = c.byList.LoadOrStore(id, match(at, items))
 	}
-	if c.found[id] == nil {
-		c.found[id] = &counterpart{}
-	}
-	third := c.found[id]
-	if len(step.Keys) > 0 {
-		return third.withKey(step, items)
-	}
-	if third.ofLive == nil {
-		third.ofLive, third.ofGit = byIndexIn(at, kube.List(list.Live), items), byIndexIn(at, kube.List(list.Git), items)
-	}
-	switch {
-	case step.Live != nil && third.ofLive[step.LiveIndex] != nil:
-		return third.ofLive[step.LiveIndex]
-	case step.Git != nil:
-		return third.ofGit[step.GitIndex]
-	}
-	return nil
+	find, _ := known.(finder)
+	return find
 }
 
-func (c *counterpart) withKey(step Step, items []any) any {
-	if c.byKey == nil {
-		c.byKey = make(map[string]any, len(items))
-		// With a repeated key the last item is the one that counts.
-		for _, item := range items {
-			c.byKey[step.identity(item)] = item
-		}
+func findByKey(at Path, items []any) finder {
+	byKey := make(map[string]any, len(items))
+	// With a repeated key the last item is the one that counts.
+	for _, item := range items {
+		byKey[at.Last().identity(item)] = item
 	}
-	return c.byKey[step.identity(step.Value())]
+	return func(step Step) any { return byKey[step.identity(step.Value())] }
+}
+
+func findByValue(at Path, items []any) finder {
+	list := at.Parent().Last()
+	ofLive, ofGit := byIndexIn(at, kube.List(list.Live), items), byIndexIn(at, kube.List(list.Git), items)
+	return func(step Step) any {
+		switch {
+		case step.Live != nil && ofLive[step.LiveIndex] != nil:
+			return ofLive[step.LiveIndex]
+		case step.Git != nil:
+			return ofGit[step.GitIndex]
+		}
+		return nil
+	}
 }
 
 // byIndexIn gives, for each item of one side, the item that reads back as it, or nil.

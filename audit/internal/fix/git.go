@@ -34,6 +34,9 @@ type Declare struct {
 
 // snippets gives a list with no keys whole, as nothing else can be merged into it.
 func (d Declare) snippets() []result.Snippet {
+	if len(d.Fields) > mostPastedFields {
+		return nil
+	}
 	var declared any = kube.Content{}
 	for _, field := range d.Fields {
 		path := field.Path

@@ -13,8 +13,8 @@ import (
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
-// maxPaste is the size beyond which a snippet is no help.
-const maxPaste = 8 << 10
+// A snippet is no help beyond this size, or this number of fields.
+const maxPaste, mostPastedFields = 8 << 10, 500
 
 // fragment is part of a manifest, or nothing where it would hold a masked value.
 func fragment(title string, content kube.Content) []result.Snippet {

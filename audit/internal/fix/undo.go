@@ -14,21 +14,20 @@ import (
 // must survive it.
 func Undo(title string, key kube.Key, differences, keep []diff.Difference) Patch {
 	var guards, edits, removals []Operation
+	guarded, edited, holdKept := map[string]bool{}, map[string]bool{}, nodesAround(keep)
 	for _, d := range differences {
-		path := widest(d, keep)
-		for _, guard := range guardsOf(path) {
-			if !slices.ContainsFunc(guards, func(other Operation) bool { return other.Path == guard.Path }) {
-				guards = append(guards, guard)
-			}
-		}
+		path := widest(d, holdKept)
+		guards = append(guards, guardsOf(path, guarded)...)
 		edit := undoAt(path)
-		switch {
-		case slices.ContainsFunc(slices.Concat(edits, removals), func(other Operation) bool { return other.Path == edit.Path && !strings.HasSuffix(edit.Path, "/-") }):
+		repeated := edited[edit.Path] && !strings.HasSuffix(edit.Path, "/-")
+		switch edited[edit.Path] = true; {
+		case repeated:
 		case edit.Op == "remove":
 			removals = append(removals, edit)
 			// The server would fill the field in again from its deprecated alias.
 			if pod := path.Parent(); path.Last().Name == "serviceAccountName" && diff.Equal(kube.Get(pod.Last().Live, "serviceAccount"), path.Last().Live) {
 				removals = append(removals, Operation{Op: "remove", Path: pod.LivePointer() + "/serviceAccount"})
+				edited[pod.LivePointer()+"/serviceAccount"] = true
 			}
 		default:
 			edits = append(edits, edit)
@@ -39,16 +38,24 @@ func Undo(title string, key kube.Key, differences, keep []diff.Difference) Patch
 	return Patch{Title: title, Object: key, Operations: slices.Concat(guards, edits, removals)}
 }
 
+// nodesAround gives the live pointers of the differences and of all that holds them.
+func nodesAround(differences []diff.Difference) map[string]bool {
+	around := map[string]bool{}
+	for _, d := range differences {
+		for path := d.Path; len(path) > 1 && !around[path.LivePointer()]; path = path.Parent() {
+			around[path.LivePointer()] = true
+		}
+	}
+	return around
+}
+
 // widest climbs from a one-sided leaf to the whole node that the other side lacks, as half a probe is not valid.
-func widest(d diff.Difference, keep []diff.Difference) diff.Path {
+func widest(d diff.Difference, holdKept map[string]bool) diff.Path {
 	path := d.Path
 	for len(path) > 2 {
 		parent := path.Parent()
-		holdsKept := slices.ContainsFunc(keep, func(other diff.Difference) bool {
-			return strings.HasPrefix(other.Path.LivePointer()+"/", parent.LivePointer()+"/")
-		})
 		sharedByAll := len(parent) == 2 || parent.Last().Name == "annotations"
-		mustStay := parent.Last().Git != nil || holdsKept || sharedByAll
+		mustStay := parent.Last().Git != nil || holdKept[parent.LivePointer()] || sharedByAll
 		if parent.Last().Live != nil && mustStay {
 			break
 		}
@@ -70,14 +77,19 @@ func undoAt(path diff.Path) Operation {
 	}
 }
 
-// guardsOf makes the patch fail, and not hit the wrong item, if a list has changed since the audit.
-func guardsOf(path diff.Path) []Operation {
+// guardsOf makes the patch fail, and not hit the wrong item, if a list has changed since the audit. It passes over
+// the items that are guarded already, and adds the others to those.
+func guardsOf(path diff.Path, guarded map[string]bool) []Operation {
 	var guards []Operation
 	for depth, step := range path {
 		if !step.IsItem || step.Live == nil {
 			continue
 		}
 		pointer := path[:depth+1].LivePointer()
+		if guarded[pointer] {
+			continue
+		}
+		guarded[pointer] = true
 		if len(step.Keys) == 0 && !mask.Masked(compactJSON(step.Live)) {
 			guards = append(guards, Operation{Op: "test", Path: pointer, Value: step.Live})
 		} else if len(step.Keys) > 0 && kube.Get(step.Live, step.Keys[0]) != nil {
