@@ -46,7 +46,7 @@ func (r *Resource) namedByNeighbourOf(writer *Writer) string {
 func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
 	ofItsGroup := sameMaker(domainOf(writer.Name), neighbour.Key.Group) || namedAfter(writer.Name, neighbour.Key.Group)
 	// Most neighbours need not be decoded.
-	if !ofItsGroup && !bytes.Contains(neighbour.JSON, []byte(`"manager":`+strconv.Quote(writer.Name))) {
+	if !ofItsGroup && !bytes.Contains(neighbour.JSON(), []byte(`"manager":`+strconv.Quote(writer.Name))) {
 		return false
 	}
 	content := neighbour.Content()
