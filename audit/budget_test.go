@@ -45,7 +45,7 @@ func checksOf(res *result.Result, id result.ApplicationID) []string {
 
 func TestAnOverrunOfJQStaysWithItsObject(t *testing.T) {
 	t.Parallel()
-	e, rule := newEstate(t), []string{`(select(.data.trap) | ` + greedy + `), .data.b`}
+	e, rule := newTenancy(t), []string{`(select(.data.trap) | ` + greedy + `), .data.b`}
 	res := judgeAndReplay(t.Context(), t, e.only(slices.Concat(
 		e.tenant("a", rule, unchanged(configMapOf("a", "trap", "set")), editedData), e.tenant("z", rule, editedData))...))
 
@@ -59,7 +59,7 @@ func TestAnOverrunOfJQStaysWithItsObject(t *testing.T) {
 	}
 }
 
-func slowAndSound(e *estate) []kube.Content {
+func slowAndSound(e *tenancy) []kube.Content {
 	return slices.Concat(e.tenant("a", endless, editedData), e.tenant("z", []string{`.data[["b"] | first]`}, editedData))
 }
 
@@ -74,7 +74,7 @@ func assertOnlyTheSlowOneFailed(t *testing.T, res *result.Result, reason string)
 
 func TestAnApplicationThatPassesItsBudgetFailsAlone(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newTenancy(t)
 	options := e.only(slowAndSound(e)...)
 	options.JudgeTimeout = 3 * time.Second
 	assertOnlyTheSlowOneFailed(t, judgeAndReplay(t.Context(), t, options), "judging it was stopped at its limit of 3s")
@@ -82,7 +82,7 @@ func TestAnApplicationThatPassesItsBudgetFailsAlone(t *testing.T) {
 
 func TestStoppingTheRunEndsTheJudging(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newTenancy(t)
 	options := e.only(slowAndSound(e)...)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()

@@ -20,7 +20,7 @@ var hostileRounds = flag.Int("hostile-rounds", 1, "how often each kind of hostil
 
 // intruder draws one hostile Application, with what it owns, or one hostile object.
 type intruder struct {
-	*estate
+	*tenancy
 	*rand.Rand
 	name string
 }
@@ -155,7 +155,7 @@ func outcomeOf(res *result.Result, ids []result.ApplicationID) outcome {
 
 func TestOneIntruderChangesNothingForTheOthers(t *testing.T) {
 	const seed = 20260107
-	e := newEstate(t)
+	e := newTenancy(t)
 	before := run(t, e.with())
 	var ids []result.ApplicationID
 	for _, app := range before.Applications {

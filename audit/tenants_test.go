@@ -29,22 +29,22 @@ func serveIfWorker() {
 	}
 }
 
-// estate is a recording to which made-up teams are added, with a repository of their own.
-type estate struct {
+// tenancy is a recording to which made-up teams are added, with a repository of their own.
+type tenancy struct {
 	*recorded
 	t          *testing.T
 	repository *testgit.Repository
 	cache      string
 }
 
-func newEstate(t *testing.T) *estate {
+func newTenancy(t *testing.T) *tenancy {
 	t.Helper()
 	r := openRecording(t, recording.ArgoCD3)
-	return &estate{r, t, testgit.Init(t, filepath.Join(r.Sources, "tenants.git")), t.TempDir()}
+	return &tenancy{r, t, testgit.Init(t, filepath.Join(r.Sources, "tenants.git")), t.TempDir()}
 }
 
 // with gives the options for the recording and these objects.
-func (e *estate) with(objects ...kube.Content) audit.Options {
+func (e *tenancy) with(objects ...kube.Content) audit.Options {
 	e.t.Helper()
 	self, err := os.Executable()
 	must(e.t, err)
@@ -57,7 +57,7 @@ func (e *estate) with(objects ...kube.Content) audit.Options {
 }
 
 // only is with, for an audit of the added Applications alone.
-func (e *estate) only(objects ...kube.Content) audit.Options {
+func (e *tenancy) only(objects ...kube.Content) audit.Options {
 	options := e.with(objects...)
 	options.Policy.Select.Applications = []string{"tenant-*"}
 	return options
@@ -67,7 +67,7 @@ func (e *estate) only(objects ...kube.Content) audit.Options {
 type edited struct{ git, live kube.Content }
 
 // tenant gives an Application, its namespace and its live objects. The Application comes first.
-func (e *estate) tenant(name string, expressions []string, objects ...edited) []kube.Content {
+func (e *tenancy) tenant(name string, expressions []string, objects ...edited) []kube.Content {
 	e.t.Helper()
 	name = "tenant-" + name
 	files, all := testgit.Files{}, []kube.Content{nil, {"apiVersion": "v1", "kind": "Namespace", "metadata": kube.Content{"name": name}}}
@@ -145,7 +145,7 @@ func allowing(first, count int) kube.Content {
 }
 
 func TestALongListThatIsReplacedIsOneFinding(t *testing.T) {
-	e := newEstate(t)
+	e := newTenancy(t)
 	findings := findingsOf(run(t, e.only(e.tenant("a", nil, edited{allowing(0, 3000), allowing(5000, 3000)})...)), "argocd/tenant-a")
 	if len(findings) != 1 || len(findings[0].Fields) != 3000 || !strings.Contains(findings[0].Summary, "and 2998 more") || len(toJSON(t, findings[0].Fix)) > 2000 {
 		t.Errorf("findings: %.2000s", toJSON(t, findings))
@@ -159,7 +159,7 @@ func TestOfALongTextOnlyTheLinesThatDifferAreShown(t *testing.T) {
 			"containers": []any{kube.Content{"name": "a", "image": "a:1", "args": []any{"-c", fmt.Sprintf(file, port)}}},
 		}}
 	}
-	e := newEstate(t)
+	e := newTenancy(t)
 	objects := []edited{{configMapOf("c", "conf", fmt.Sprintf(file, 80)), configMapOf("c", "conf", fmt.Sprintf(file, 81))}, {script(80), script(81)}}
 	res := run(t, e.only(slices.Concat(e.tenant("shown", nil, objects...), e.tenant("ignored", []string{".data, .spec"}, objects...))...))
 	written := toJSON(t, res)
