@@ -12,8 +12,6 @@ import (
 	"github.com/driftaudit/driftaudit/report/internal/waiver"
 )
 
-const maxFields = 50
-
 type findingView struct {
 	*result.Finding
 	page *lister
@@ -120,7 +118,7 @@ func (f *findingView) Draft() string {
 
 // Differences sets Git beside live for the first fields.
 func (f *findingView) Differences() []fieldView {
-	fields, _ := present.Head(f.Fields, maxFields)
+	fields, _ := present.Head(f.Fields, present.MaxFields)
 	views := make([]fieldView, len(fields))
 	for i, field := range fields {
 		views[i] = fieldView{Field: field, Added: slices.Contains(f.AddedFields, field.Path)}
@@ -133,7 +131,7 @@ func (f *findingView) Differences() []fieldView {
 }
 
 // MoreFields counts those that Differences leaves out.
-func (f *findingView) MoreFields() int { return max(0, len(f.Fields)-maxFields) }
+func (f *findingView) MoreFields() int { return max(0, len(f.Fields)-present.MaxFields) }
 
 // RuleAnchor leads to the finding's rule in the inventory: its Application's own, or else argocd-cm's.
 func (f *findingView) RuleAnchor() string {

@@ -76,15 +76,31 @@ func Worsening(finding *result.Finding) string {
 	return Join(", ", severity, fields)
 }
 
+// MaxFields is how many of a finding's fields are shown to people. report.json has them all.
+const MaxFields = 50
+
+// FieldLines words a finding's first fields, and counts the rest.
+func FieldLines(finding *result.Finding, word func(result.Field) string) []string {
+	shown, rest := Head(finding.Fields, MaxFields)
+	var lines []string
+	for _, field := range shown {
+		lines = append(lines, word(field))
+	}
+	if rest > 0 {
+		lines = append(lines, "… and "+Count(rest, "more field")+" in report.json")
+	}
+	return lines
+}
+
 // Detail is a finding as plain text, for a format that has one place to put it.
 func Detail(finding *result.Finding) string {
 	lines := []string{Subject(finding), finding.Summary, finding.Why}
 	if who := Who(finding); who != "" {
 		lines = append(lines, "Who: "+who)
 	}
-	for _, field := range finding.Fields {
-		lines = append(lines, fmt.Sprintf("%s: Git %s, live %s", field.Path, Brief(field.Desired), Brief(field.Live)))
-	}
+	lines = append(lines, FieldLines(finding, func(field result.Field) string {
+		return fmt.Sprintf("%s: Git %s, live %s", field.Path, Brief(field.Desired), Brief(field.Live))
+	})...)
 	for _, place := range finding.Places {
 		lines = append(lines, Join(". ", "In Git: "+Place(place), Sharing(place)))
 	}

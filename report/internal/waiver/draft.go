@@ -19,23 +19,26 @@ func Draft(finding *result.Finding) string {
 		"- id: " + quote(finding.ID),
 		"  severity: " + string(finding.Severity),
 	}
-	if len(finding.Fields) > 0 {
-		lines = append(lines, "  fields:")
+	lines = append(lines, draftFields(finding.Fields)...)
+	return strings.Join(append(lines, `  reason: ""`, `  approver: ""`, `  expires: "" # YYYY-MM-DD`, ""), "\n")
+}
+
+func draftFields(fields []result.Field) []string {
+	switch {
+	case len(fields) == 0:
+		return nil
+	case len(fields) > present.MaxFields:
+		return []string{`  fields: ["*"] # Its ` + present.Count(len(fields), "field") + " are too many to list. This covers any field, at any value."}
 	}
-	for _, field := range finding.Fields {
+	names, values := []string{"  fields:"}, []string{"  values: # Digests of today's values. Remove this key to accept any value."}
+	for _, field := range fields {
 		path := wildcard.Escape(field.Path)
 		if !plainPath.MatchString(path) {
 			path = quote(path)
 		}
-		lines = append(lines, "    - "+path)
+		names, values = append(names, "    - "+path), append(values, "    - "+quote(digestOf(field)))
 	}
-	if len(finding.Fields) > 0 {
-		lines = append(lines, "  values: # Digests of today's values. Remove this key to accept any value.")
-	}
-	for _, field := range finding.Fields {
-		lines = append(lines, "    - "+quote(digestOf(field)))
-	}
-	return strings.Join(append(lines, `  reason: ""`, `  approver: ""`, `  expires: "" # YYYY-MM-DD`, ""), "\n")
+	return append(names, values...)
 }
 
 // quote relies on Go's escapes all being YAML's too.

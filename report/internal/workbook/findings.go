@@ -65,13 +65,13 @@ var evidenceColumns = []column[finding]{
 	{"UID", func(f *finding) cell { return text(orZero(f.Resource).UID) }},
 	// These three have one line for each field.
 	{"Fields", func(f *finding) cell {
-		return each(f.Fields, func(x result.Field) string { return present.Line(x.Path) })
+		return lines(present.FieldLines(f, func(x result.Field) string { return present.Line(x.Path) }))
 	}},
 	{"Git", func(f *finding) cell {
-		return each(f.Fields, func(x result.Field) string { return present.Value(x.Desired) })
+		return lines(present.FieldLines(f, func(x result.Field) string { return present.Value(x.Desired) }))
 	}},
 	{"Live", func(f *finding) cell {
-		return each(f.Fields, func(x result.Field) string { return present.Value(x.Live) })
+		return lines(present.FieldLines(f, func(x result.Field) string { return present.Value(x.Live) }))
 	}},
 	{"Writer", func(f *finding) cell { return text(f.Writer) }},
 	{"Rule", func(f *finding) cell { return text(orZero(f.Rule).DefinedIn) }},
