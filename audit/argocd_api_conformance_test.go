@@ -80,12 +80,15 @@ func newEstate(argo *testargocd.ArgoCD) estate {
 	first := fmt.Sprintf(injectedWorkload, "1.0")
 	argo.Commit("Start", testgit.Files{
 		"shop/all.yaml": first, "both/all.yaml": first, "stuck/all.yaml": first,
+		"base/all.yaml": first, "based/all.yaml": testgit.Link("../base/all.yaml"),
 		"keys/all.yaml":  `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: PLACEHOLDER, spare: ""}}`,
 		"plain/all.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: plain}, data: {colour: red}}",
 		"limits/all.yaml": "{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: []}}\n---\n" +
 			"{apiVersion: v1, kind: ConfigMap, metadata: {name: limits}}",
 	})
-	changes := map[string]string{"shop": byPlugin, "stuck": byPlugin, "keys": "spec: {source: {plugin: {name: vault}}}", "both": twoSources, "plain": "", "limits": ""}
+	changes := map[string]string{
+		"shop": byPlugin, "stuck": byPlugin, "based": byPlugin, "keys": "spec: {source: {plugin: {name: vault}}}", "both": twoSources, "plain": "", "limits": "",
+	}
 	var names []string
 	for name, change := range changes {
 		argo.CreateApplication(name, change)
@@ -93,7 +96,7 @@ func newEstate(argo *testargocd.ArgoCD) estate {
 	}
 	argo.Sync(names...)
 	second := fmt.Sprintf(injectedWorkload, "2.0")
-	e := estate{argo, argo.Commit("Release 2.0", testgit.Files{"shop/all.yaml": second, "both/all.yaml": second})}
+	e := estate{argo, argo.Commit("Release 2.0", testgit.Files{"shop/all.yaml": second, "both/all.yaml": second, "base/all.yaml": second})}
 	argo.Commit("Add notes", testgit.Files{"notes.md": "Nothing that is rendered."})
 
 	edit := func(kind, namespace, name, patch string) {
@@ -164,6 +167,7 @@ func assertShopIsExplained(t *testing.T, res *result.Result) {
 		swallowedImage, "unmanaged-field Deployment/web /spec/template/spec/hostPID", "ignored-cluster-change ConfigMap/web /data/upstream")
 	assertCoverage(t, res, "argocd/both", result.Audited, "")
 	assertAlarms(t, findingsOf(res, "argocd/both"), swallowedImage)
+	assertAlarms(t, findingsOf(res, "argocd/based"), swallowedImage)
 }
 
 func (e estate) testRenders(t *testing.T) {
@@ -173,7 +177,12 @@ func (e estate) testRenders(t *testing.T) {
 		t.Errorf("the source is %+v", source)
 	}
 	for _, finding := range res.Findings {
-		if finding.Check == "ignored-git-change" && (finding.Commit == nil || finding.Commit.SHA != e.release) {
+		// The release of "based" was made outside its folder, so any of several commits may be the one.
+		blamesRightly := finding.Commit == nil
+		if finding.Application != "argocd/based" {
+			blamesRightly = finding.Commit != nil && finding.Commit.SHA == e.release
+		}
+		if finding.Check == "ignored-git-change" && !blamesRightly {
 			t.Errorf("%s blames %+v", finding.Application, finding.Commit)
 		}
 	}
