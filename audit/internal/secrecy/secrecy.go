@@ -3,7 +3,6 @@
 package secrecy
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -68,13 +67,14 @@ func (k *Keeper) MaskRendered(app *argocd.Application, in *snapshot.Cluster, con
 	if c == nil {
 		return
 	}
-	// Its scope is not known here, and no kind has both.
-	namespaced, _ := kube.KeyOf(content)
-	clusterScoped := namespaced
-	namespaced.Namespace, clusterScoped.Namespace = cmp.Or(namespaced.Namespace, app.Spec.Destination.Namespace), ""
-	if k.ids[k.settings.InstanceName(app)] != "" || c.objects[namespaced] || c.objects[clusterScoped] {
-		c.objects[namespaced], c.objects[clusterScoped] = true, true
-		k.masker.Values(content, k.publicFor(in, namespaced.GroupKind()))
+	key, _ := kube.KeyOf(content)
+	key = app.Place(key, func(key kube.Key) bool {
+		kind := in.Kind(key.GroupKind())
+		return kind != nil && !kind.Namespaced
+	})
+	if k.ids[k.settings.InstanceName(app)] != "" || c.objects[key] {
+		c.objects[key] = true
+		k.masker.Values(content, k.publicFor(in, key.GroupKind()))
 	}
 }
 
