@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -129,17 +130,28 @@ func TestArgoCDsAPI(t *testing.T) {
 	}}
 	testargocd.Run(t, options, func(t *testing.T, argo *testargocd.ArgoCD) {
 		e := newEstate(argo)
-		before := e.writes(t)
+		before := e.settledWrites(t)
 		t.Run("renders by Argo CD", e.testRenders)
 		t.Run("no access to Git", e.testWithoutGit)
 		t.Run("no injected value is kept", e.testSecrecy)
 		t.Run("hosted", e.testHosted)
 		t.Run("a wrong mapping", e.testWrongMapping)
 		t.Run("a wrong token", e.testWrongToken)
-		if during := e.writes(t)[len(before):]; len(during) > 0 || len(before) == 0 {
+		if during := e.settledWrites(t)[len(before):]; len(during) > 0 || len(before) == 0 {
 			t.Errorf("%d writes came before the audits, and these during them:\n%s", len(before), strings.Join(during, "\n"))
 		}
 	})
+}
+
+// settledWrites waits for the controller to fall silent, as it answers a change some time after it was made.
+func (e estate) settledWrites(t *testing.T) []string {
+	t.Helper()
+	for {
+		writes := e.writes(t)
+		if time.Sleep(2 * time.Second); len(e.writes(t)) == len(writes) {
+			return writes
+		}
+	}
 }
 
 // writes lists the audit log, but for the API server's own writes.
@@ -152,7 +164,8 @@ func (e estate) writes(t *testing.T) []string {
 		event, err := kube.Decode(line)
 		must(t, err)
 		if user := kube.String(event, "user", "username"); user != "system:apiserver" {
-			writes = append(writes, user+" "+kube.String(event, "verb")+" "+kube.String(event, "requestURI"))
+			writes = append(writes, fmt.Sprintf("%s %s %s %s %.500s",
+				event["requestReceivedTimestamp"], user, event["verb"], event["requestURI"], fmt.Sprint(event["requestObject"])))
 		}
 	}
 	return writes
