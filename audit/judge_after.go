@@ -39,7 +39,8 @@ func (t *tally) recheck(installation *facts.Installation, verdicts []*verdict) {
 		entry, app := installation.Entries[i], verdicts[i].application
 		cluster := installation.Clusters[entry.Cluster]
 		earlier := t.earlier.on(cluster, app.ID)
-		if entry.OtherShard || len(earlier) == 0 || (app.Coverage != result.Audited && app.Coverage != result.Partial) {
+		compared := app.Coverage == result.Audited || app.Coverage == result.Partial
+		if entry.OtherShard || len(earlier) == 0 || !compared {
 			return
 		}
 		current := identified(app, verdicts[i].findings)
@@ -73,7 +74,8 @@ func (t *tally) recheck(installation *facts.Installation, verdicts []*verdict) {
 // on leaves out the findings on a cluster of another name, or of the same name and another identity.
 func (e earlierRun) on(cluster *facts.Cluster, id result.ApplicationID) []result.Finding {
 	isAnother := func(then result.Cluster) bool {
-		return then.Name == cluster.Name && then.UID != "" && cluster.UID != "" && then.UID != cluster.UID
+		bothKnown := then.UID != "" && cluster.UID != ""
+		return then.Name == cluster.Name && bothKnown && then.UID != cluster.UID
 	}
 	if slices.ContainsFunc(e.Clusters, isAnother) {
 		return nil

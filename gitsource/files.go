@@ -55,7 +55,8 @@ func filesOf(request Request, renders []sourceRender) []Files {
 // edited gives the file as the Request's edits have it.
 func (r Request) edited(source *openSource, path string, file tree.Node) tree.Node {
 	for _, edit := range r.Edits {
-		if edit.Path == path && file.Kind() == job.File && source.commit != nil && edit.RepoURL == source.url() {
+		isThisFile := edit.Path == path && source.commit != nil && edit.RepoURL == source.url()
+		if isThisFile && file.Kind() == job.File {
 			return editedFile{file, edit.Content}
 		}
 	}

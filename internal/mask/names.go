@@ -121,12 +121,20 @@ func lastWordIs(name, word string) bool {
 	if start < 0 || !strings.EqualFold(name[start:], word) {
 		return false
 	}
-	return start == 0 || !isLetter(name[start-1]) || name[start] < 'a' && name[start-1] >= 'a'
+	if start == 0 {
+		return true
+	}
+	startsCamelWord := name[start] < 'a' && name[start-1] >= 'a'
+	return !isLetter(name[start-1]) || startsCamelWord
 }
 
 // isSecret says whether value, under a name of that suspicion, is to be masked.
 func isSecret(level suspicion, value string) bool {
-	if level == harmless || isSwitch(value) || isReference(value) || value == removed || isMask(value) {
+	if level == harmless {
+		return false
+	}
+	alreadyHidden := value == removed || isMask(value)
+	if alreadyHidden || isSwitch(value) || isReference(value) {
 		return false
 	}
 	if level == hinted {
@@ -148,7 +156,8 @@ func isSwitch(value string) bool {
 func isSQLPlaceholder(value string) bool {
 	word := value[:indexAnyFrom(value, 0, " ,;)")]
 	isNumbered := len(word) == 2 && word[0] == '$' && consistsOf(word[1:], digits)
-	return strings.EqualFold(word, "null") || word == "?" || word == "%s" || isNumbered
+	isUnnumbered := word == "?" || word == "%s"
+	return isNumbered || isUnnumbered || strings.EqualFold(word, "null")
 }
 
 // referenceForms are how variables, templates and secret stores are named in place of a value.

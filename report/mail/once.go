@@ -14,7 +14,8 @@ import (
 func (j *job) turnToSend(ctx context.Context, route Route) (last *archive.Receipt, due bool, done func(), err error) {
 	done = func() {}
 	last, due, err = j.standing(ctx, route)
-	if err != nil || !due || j.Archive == nil || j.DryRunDir != "" {
+	leavesNoReceipt := j.Archive == nil || j.DryRunDir != ""
+	if err != nil || !due || leavesNoReceipt {
 		return last, due, done, err
 	}
 	unlock, err := j.Archive.LockMail(ctx, route.Name, last)

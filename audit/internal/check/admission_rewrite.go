@@ -21,7 +21,8 @@ var admissionRewrite = &Check{
 		r := d.Resource
 		// A server-side diff runs admission too, so there Argo CD may well say Synced.
 		mayBeSynced := r.View != nil && r.View.Mode == argocd.ServerSideDiff
-		return d.Shown && !r.RenderedDifferently() && (mayBeSynced || r.SyncStatus() != argocd.Synced) && d.RewrittenByAdmission()
+		fitsVerdict := !r.RenderedDifferently() && (mayBeSynced || r.SyncStatus() != argocd.Synced)
+		return d.Shown && fitsVerdict && d.RewrittenByAdmission()
 	},
 	describe: func(g group) Finding {
 		mutators := enumerate(g.Mutators, 5)

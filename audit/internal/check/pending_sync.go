@@ -25,7 +25,8 @@ var pendingSync = &Check{
 		app := d.Resource.App
 		syncing := app.Status.Operation.Running() && app.Frozen == ""
 		aboutToShow := justWritten(d) || app.StatusChanged || syncing
-		return (showing(d) && !outlastsSync(d)) || (d.Shown && aboutToShow)
+		syncWouldEndIt := showing(d) && !outlastsSync(d)
+		return syncWouldEndIt || (d.Shown && aboutToShow)
 	},
 	describe: func(g group) Finding {
 		finding := Finding{

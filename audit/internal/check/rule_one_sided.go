@@ -27,7 +27,8 @@ func oneSidedRemoval(r *facts.Resource) *argocd.Removal {
 			return d.Kind == diff.OnlyLive && argocd.Within(removal.Pointer, d.Path.LivePointer())
 		})
 		inGit := valueAt(r.Target.Content, argocd.PointerTokens(removal.Pointer)) != nil
-		if slices.Contains(removal.Rule.JQ, removal.Entry) && inGit && !alsoFromGit && !onlyLive {
+		staysInGit := inGit && !alsoFromGit
+		if slices.Contains(removal.Rule.JQ, removal.Entry) && staysInGit && !onlyLive {
 			return &r.View.FromLive[i]
 		}
 	}

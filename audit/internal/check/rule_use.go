@@ -61,7 +61,8 @@ func UseOf(rule *argocd.Rule, app *facts.Application, findings []Finding) *RuleU
 		}
 	}
 	for _, verdict := range app.Status.Resources {
-		if !met[verdict.Key] && verdict.InGit() && rule.Selects(verdict.Key) && !app.OtherShard {
+		notCompared := verdict.InGit() && !met[verdict.Key]
+		if notCompared && rule.Selects(verdict.Key) && !app.OtherShard {
 			use.Matches, use.uncertain = use.Matches+1, true
 		}
 	}

@@ -43,8 +43,9 @@ func dryRunRefusal(r *facts.Resource) string {
 // outOfSyncWithNoDifference is true where Argo CD shows something that our comparison does not have.
 func outOfSyncWithNoDifference(r *facts.Resource) bool {
 	outOfSync := r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync && r.App.HasFreshVerdict()
-	whollyCompared := r.App.Rendered && !r.Incomplete && len(r.OtherClaimants) == 0 && !r.Forbidden()
-	return outOfSync && whollyCompared && !slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
+	whollyCompared := r.App.Rendered && !r.Incomplete
+	hasCause := len(r.OtherClaimants) > 0 || r.Forbidden() || slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown })
+	return outOfSync && whollyCompared && !hasCause
 }
 
 // dropWarning says what dropping a field from Git does to the live value.

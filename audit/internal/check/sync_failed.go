@@ -24,7 +24,8 @@ var syncFailed = &Check{
 			return false
 		}
 		refused := refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains)
-		return refused || r.Forbidden() || (r.KindNotServed && showing(d))
+		lacksItsKind := r.KindNotServed && showing(d)
+		return refused || r.Forbidden() || lacksItsKind
 	},
 	describe: func(g group) Finding { return describeRefusal(g.Resource) },
 	inspect:  inspectFailedSync,
@@ -71,12 +72,14 @@ func inspectFailedSync(app *facts.Application, found []Finding) []Finding {
 	explained := slices.ContainsFunc(found, func(f Finding) bool {
 		return f.Check.ID == "sync-failed" || f.Check == immutableField || f.Check == pruneBlocked
 	})
-	if !attempt.Failed() || explained || app.Status.Verdict() != argocd.OutOfSync || len(app.Resources) == 0 {
+	stillFailing := attempt.Failed() && app.Status.Verdict() == argocd.OutOfSync
+	if !stillFailing || explained || len(app.Resources) == 0 {
 		return nil
 	}
 	// Without Git there is no difference to hang the refusal on.
 	for _, r := range app.Resources {
-		if !app.Rendered && r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync && refusal(r) != "" {
+		outOfSync := r.Role == facts.Compared && r.SyncStatus() == argocd.OutOfSync
+		if !app.Rendered && outOfSync && refusal(r) != "" {
 			return []Finding{describeRefusal(r)}
 		}
 	}

@@ -27,8 +27,9 @@ func causeOf(message string, r *facts.Resource) failureCause {
 		return failureCause{words, fix.Fix{Text: text, Edits: edits}}
 	}
 	exported, misfit := serverMetadataIn(r), mistypedField(r)
+	notTriedYet := message == "" && !r.KindNotServed
 	switch {
-	case len(exported) > 0 && (saysStale(message) || message == "" && !r.KindNotServed):
+	case len(exported) > 0 && (saysStale(message) || notTriedYet):
 		return cause("its manifest was exported from a cluster, and still has "+enumerate(exported, 3),
 			"Take "+enumerate(exported, 3)+" out of Git. The server sets these, and refuses a write that has old ones.")
 	case misfit != "" && saysMistyped(message):

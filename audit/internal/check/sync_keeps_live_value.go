@@ -30,7 +30,8 @@ var syncKeepsLiveValue = &Check{
 		keepsLastApplied := r.View.LastApplied != nil && !r.View.AppliesServerSide()
 		appliedLiveValue := keepsLastApplied && d.LiveIsAsApplied() && !d.ByPerson()
 		hadNoEffect := synced && appliedLiveValue
-		return (respected && hadNoEffect) || (r.App.RespectsIgnoreRules() && r.View.WritesBack(d.Difference) != nil)
+		willHaveNoEffect := r.App.RespectsIgnoreRules() && r.View.WritesBack(d.Difference) != nil
+		return (respected && hadNoEffect) || willHaveNoEffect
 	},
 	describe: func(g group) Finding {
 		why := "With " + argocd.RespectOption + ", a sync copies this value from the cluster into what it applies."

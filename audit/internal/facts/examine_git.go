@@ -72,7 +72,8 @@ func (e *examiner) confirmAbsent(r *Resource) bool {
 		}
 	}
 	hook := argocd.HookOf(r.Target.Content)
-	if lasts := hook.HasNoPhase() || (hook.RunsInEverySync() && !hook.Deleted); r.Role != Hook || lasts {
+	lasts := hook.HasNoPhase() || (hook.RunsInEverySync() && !hook.Deleted)
+	if r.Role != Hook || lasts {
 		e.addGap(kube.Key{Group: r.Key.Group, Kind: r.Key.Kind}, reason)
 	}
 	return false

@@ -33,7 +33,8 @@ func (r *Resource) AppliedByLatestSync() bool {
 	sync := r.App.Status.Operation
 	succeeded := sync.Phase == "Succeeded" && sync.ResultFor(r.Key).Status == "Synced"
 	keptLiveValues := slices.Contains(sync.Request.Sync.SyncOptions, argocd.RespectOption)
-	return succeeded && !keptLiveValues && r.App.SyncedThisRevision() && r.App.HasFreshVerdict()
+	isCurrent := r.App.SyncedThisRevision() && r.App.HasFreshVerdict()
+	return succeeded && !keptLiveValues && isCurrent
 }
 
 // SurvivedSync reports whether the live value was written before the latest sync, which applied Git's over it.
@@ -51,15 +52,22 @@ func (d *Difference) AsServerStoredIt() bool {
 	if d.IsWhole() || d.Nature != diff.RealChange || len(r.Mutators) > 0 {
 		return false
 	}
-	untouched := d.OwnedByArgoCD() || (d.Writer == nil && r.NeverChanged() && !d.IsMetadata())
+	asCreated := d.Writer == nil && r.NeverChanged() && !d.IsMetadata()
+	untouched := d.OwnedByArgoCD() || asCreated
 	// Under a respected rule, what Argo CD applied may itself have come from the cluster.
 	cannotBeCopied := !r.App.RespectsIgnoreRules() || len(r.View.Rules) == 0
-	return untouched && cannotBeCopied && r.App.Rendered && d.WasApplied() && d.LiveWasInGit() != Yes && !d.ByArgoCDItself()
+	if !untouched || !cannotBeCopied || !r.App.Rendered {
+		return false
+	}
+	return d.WasApplied() && d.LiveWasInGit() != Yes && !d.ByArgoCDItself()
 }
 
 // RemadeByHook reports whether it is a value in a lasting hook that each sync replaces with a new one.
 func (d *Difference) RemadeByHook() bool {
 	r := d.Resource
 	madeBySync := r.Role == Hook && d.Kind == diff.Changed && d.Writer == nil
-	return madeBySync && !d.IsMetadata() && r.isLastingHook() && d.Unstable() == Yes
+	if !madeBySync || d.IsMetadata() {
+		return false
+	}
+	return r.isLastingHook() && d.Unstable() == Yes
 }

@@ -177,5 +177,6 @@ func (r *Resource) isLastingHook() bool {
 	hook := argocd.HookOf(r.Target.Content)
 	runsToAnEnd := slices.Contains([]string{"Job", "Pod", "Workflow"}, r.Key.Kind)
 	hasRun := hook.RunsInEverySync() && len(r.App.Status.History) > 0
-	return hook.HasNoPhase() || (hasRun && !runsToAnEnd && !hook.Deleted)
+	staysAfterItsRun := !runsToAnEnd && !hook.Deleted
+	return hook.HasNoPhase() || (hasRun && staysAfterItsRun)
 }

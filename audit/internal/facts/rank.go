@@ -60,7 +60,8 @@ func (d *Difference) KnownJob() bool {
 // IsJob reports whether it is a controller's own job, by the evidence or by the table of managers. The table cannot
 // excuse what stops a workload, or vouch for every item of a list.
 func (d *Difference) IsJob() bool {
-	return d.Job != "" || (d.Stops == "" && !d.InForeignList && d.KnownJob())
+	tableMayExcuse := d.Stops == "" && !d.InForeignList
+	return d.Job != "" || (tableMayExcuse && d.KnownJob())
 }
 
 // Stake says what the change touches.
@@ -93,7 +94,9 @@ func (d *Difference) Severity() result.Severity {
 		return result.Medium
 	case d.ByController() && d.Kind == diff.OnlyLive && diff.IsZero(d.Live()):
 		return result.Info
-	case d.IsMetadata() || d.ByController() || (d.Writer == nil && d.Resource.hasOwnDefaulter):
+	case d.IsMetadata() || d.ByController():
+		return result.Low
+	case d.Writer == nil && d.Resource.hasOwnDefaulter:
 		return result.Low
 	}
 	return result.Medium

@@ -31,7 +31,8 @@ func madeRedisPassword(manager diff.Manager) bool {
 // IsFirstAdminPassword reports whether it is the Secret that Argo CD's server makes as it first starts.
 func (r *Resource) IsFirstAdminPassword() bool {
 	maker := r.Creator
-	return maker != nil && maker.Name == "argocd-server" && maker.Lists("data", "password") && len(r.Live.Labels) == 0
+	madeByServer := maker != nil && maker.Name == "argocd-server"
+	return madeByServer && maker.Lists("data", "password") && len(r.Live.Labels) == 0
 }
 
 // IsControllerState reports whether it is a value that a controller keeps on the object, so that no fix may remove it.

@@ -39,14 +39,16 @@ func ruleByManagerAmong(differences []Difference) *argocd.Rule {
 // foreseenVoidRule finds the ways in which such a rule is known to fail, unless Argo CD's verdict shows that it holds.
 func (r *Resource) foreseenVoidRule(differences []Difference) *VoidRule {
 	rule := ruleByManagerAmong(differences)
-	if rule == nil || r.Role != Compared || (r.SyncStatus() == argocd.Synced && r.App.HasFreshVerdict()) {
+	knownToBeSynced := r.SyncStatus() == argocd.Synced && r.App.HasFreshVerdict()
+	if rule == nil || r.Role != Compared || knownToBeSynced {
 		return nil
 	}
 	if misfit := cmp.Or(argocd.Misfit(r.Schema, r.Target.Content), argocd.Misfit(r.Schema, r.Content)); misfit != "" {
 		return &VoidRule{Rule: rule, Misfit: misfit}
 	}
 	custom := !diff.InClientGo(r.Key.GroupKind().WithVersion(r.Target.Version))
-	if emptied := r.nulledByManagers(differences); emptied != "" && custom && r.View.Mode == argocd.ThreeWay && r.View.LastApplied != nil {
+	usesLastApplied := r.View.Mode == argocd.ThreeWay && r.View.LastApplied != nil
+	if emptied := r.nulledByManagers(differences); emptied != "" && custom && usesLastApplied {
 		return &VoidRule{Rule: rule, Emptied: emptied}
 	}
 	return nil
@@ -55,7 +57,8 @@ func (r *Resource) foreseenVoidRule(differences []Difference) *VoidRule {
 // evidentVoidRule blames the rule where Argo CD says OutOfSync and nothing else can be why.
 func (r *Resource) evidentVoidRule(differences []Difference) *VoidRule {
 	rule := ruleByManagerAmong(differences)
-	certain := r.App.Rendered && r.App.HasFreshVerdict() && !r.Incomplete && len(r.OtherClaimants) == 0
+	whollyCompared := r.App.Rendered && !r.Incomplete
+	certain := whollyCompared && r.App.HasFreshVerdict() && len(r.OtherClaimants) == 0
 	if rule == nil || !certain || r.View.DryRunsWithoutIgnored() {
 		return nil
 	}

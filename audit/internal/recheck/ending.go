@@ -81,7 +81,8 @@ func overlap(a, b string) bool {
 		a, b = b, a
 	}
 	rest, found := strings.CutPrefix(a, b)
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	endsAtAStep := rest == "" || rest[0] == '.' || rest[0] == '['
+	return found && endsAtAStep
 }
 
 // endingOfField tells which side has moved, for a field in which they now agree.

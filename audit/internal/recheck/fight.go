@@ -26,8 +26,9 @@ func (o *Outcome) followFight(fight *result.Finding, app *facts.Application, r *
 	// A fight that was first caught between two rounds had no writer to go into its ID.
 	continues := func(next result.Finding) bool {
 		taken := next.ID != fight.ID && slices.ContainsFunc(earlier, func(other result.Finding) bool { return other.ID == next.ID })
-		sameWriter := len(fight.Fields) == 0 || (len(next.Fields) > 0 && (next.Writer == fight.Writer || next.ID == fight.ID))
-		return isFight(&next) && sameObject(&next, fight) && sameWriter && !taken
+		namesSameWriter := len(next.Fields) > 0 && (next.Writer == fight.Writer || next.ID == fight.ID)
+		sameFight := sameObject(&next, fight) && (len(fight.Fields) == 0 || namesSameWriter)
+		return isFight(&next) && sameFight && !taken
 	}
 	if i := slices.IndexFunc(o.Findings, continues); i >= 0 {
 		o.Findings[i].ID = fight.ID
@@ -52,7 +53,8 @@ func isMomentOf(fight, finding *result.Finding) bool {
 	hasOtherField := slices.ContainsFunc(finding.Fields, func(field result.Field) bool {
 		return !slices.ContainsFunc(fight.Fields, func(fought result.Field) bool { return overlap(fought.Path, field.Path) })
 	})
-	return sameObject(fight, finding) && (betweenRounds || slices.Contains(momentary, finding.Check)) && !hasOtherField
+	passes := betweenRounds || slices.Contains(momentary, finding.Check)
+	return sameObject(fight, finding) && passes && !hasOtherField
 }
 
 // whyStillOn gives the sign that a fight goes on although no check found it, or "".

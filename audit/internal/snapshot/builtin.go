@@ -73,8 +73,8 @@ func servedWithoutCRD(group string) bool {
 			return group != argoGroup
 		}
 	}
-	return group == "extensions" || group == "projectcalico.org" || isMetrics(group) ||
-		strings.HasSuffix(group, ".openshift.io") || strings.HasSuffix(group, ".apiserver.k8s.io")
+	isKubernetes := group == "extensions" || isMetrics(group) || strings.HasSuffix(group, ".apiserver.k8s.io")
+	return isKubernetes || group == "projectcalico.org" || strings.HasSuffix(group, ".openshift.io")
 }
 
 func isMetrics(group string) bool { return strings.HasSuffix(group, "metrics.k8s.io") }

@@ -13,7 +13,7 @@ import (
 type dump struct {
 	intake      *intake
 	objects     []*kube.Object
-	seen        map[versionedKey]sighting
+	seen        map[versionedKey]objectInFile
 	clock       clock
 	kubeVersion string
 	// managed and unmanaged count the objects with and without managedFields.
@@ -25,7 +25,7 @@ type versionedKey struct {
 	version string
 }
 
-type sighting struct {
+type objectInFile struct {
 	object *kube.Object
 	file   string
 	line   int
@@ -51,7 +51,7 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 		return fmt.Errorf("%s is also at %s:%d with other contents, so it is not known which is true: give one dump of one cluster",
 			object.Key, earlier.file, earlier.line)
 	}
-	d.seen[key] = sighting{object, file, line}
+	d.seen[key] = objectInFile{object, file, line}
 	d.objects = append(d.objects, object)
 	switch {
 	case isApplication(object): // They are often dumped by a command of their own.

@@ -41,7 +41,9 @@ func (r *reader) read(ctx context.Context, plan Plan) {
 		}
 	}
 	for _, l := range listings {
-		if _, wanted := plan.Full[l.GroupKind]; plan.Rest && !wanted && l.Problem == "" && len(l.read) == 0 && !isShortLived(l.GroupKind) {
+		_, wantedWhole := plan.Full[l.GroupKind]
+		untried := !wantedWhole && l.Problem == "" && len(l.read) == 0
+		if plan.Rest && untried && !isShortLived(l.GroupKind) {
 			group.Go(func() error { r.cluster.store(r.readVersion(ctx, l, l.Versions[0], true)); return nil })
 		}
 	}

@@ -55,7 +55,8 @@ var (
 func stopByKey(name, value string) string {
 	switchedOn := !slices.Contains([]string{"false", "off", "no", "disabled", "none", "[]"}, value)
 	switchedOff := slices.Contains([]string{"false", "off", "disabled", "skip", "paused", "unmanaged"}, value)
-	paused := (saysPause.MatchString(name) && switchedOn) || (saysReconcile.MatchString(name) && switchedOff)
+	reconcilingIsOff := saysReconcile.MatchString(name) && switchedOff
+	paused := (saysPause.MatchString(name) && switchedOn) || reconcilingIsOff
 	switch {
 	case paused && strings.Contains(name, "scal"):
 		return "autoscaling is paused"

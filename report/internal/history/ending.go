@@ -143,7 +143,8 @@ func (c *comparison) tookItsPlace(earlier, next *result.Finding) bool {
 func touches(finding *result.Finding, path string) bool {
 	isUnder := func(path, parent string) bool {
 		rest, found := strings.CutPrefix(path, parent)
-		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		endsAtAStep := rest == "" || rest[0] == '.' || rest[0] == '['
+		return found && endsAtAStep
 	}
 	return slices.ContainsFunc(finding.Fields, func(field result.Field) bool { return isUnder(path, field.Path) || isUnder(field.Path, path) })
 }

@@ -89,7 +89,8 @@ func repositoryPage(repoURL string) *url.URL {
 
 func parseWeb(text string) *url.URL {
 	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
+	isWeb := err == nil && (address.Scheme == "http" || address.Scheme == "https")
+	if !isWeb || address.Hostname() == "" {
 		return nil
 	}
 	address.User = nil

@@ -87,7 +87,8 @@ func Caption(snippet result.Snippet) string {
 // say what it runs gets GitHub's form, which GitLab serves too.
 func PlaceURL(place result.Place) string {
 	repository := repositoryPage(place.RepoURL)
-	if repository == nil || place.File == "" || place.Chart != "" || !commitHash.MatchString(place.Revision) {
+	isFileInGit := place.File != "" && place.Chart == "" && commitHash.MatchString(place.Revision)
+	if repository == nil || !isFileInGit {
 		return ""
 	}
 	path, line := strings.TrimSuffix(strings.TrimRight(repository.Path, "/"), ".git"), strconv.Itoa(max(place.Line, 1))
