@@ -25,6 +25,9 @@ func TestAPanicFailsOneApplication(t *testing.T) {
 	if !strings.Contains(entries[0].Failed, "surprise") || entries[1].Failed != "" || entries[1].Render == nil {
 		t.Errorf("first: %+v, second: %+v", entries[0].Gathered, entries[1].Gathered)
 	}
+	if !strings.Contains(entries[0].Failed, "(parallel_test.go:") {
+		t.Errorf("%q does not say where the panic came from", entries[0].Failed)
+	}
 }
 
 func TestAPanicInJudgingFailsOneApplication(t *testing.T) {
