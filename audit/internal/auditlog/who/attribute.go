@@ -23,12 +23,12 @@ type Attribution struct {
 // Attribute finds who gave these fields their live values or, for a whole object, who made or deleted it.
 func (h *History) Attribute(differences []diff.Difference) Attribution {
 	var attribution Attribution
-	managers := diff.Managers(h.live)
+	managers, finding := diff.Managers(h.live), findingOf(differences)
 	for _, d := range differences {
 		var a answer
 		switch {
 		case !d.IsWhole():
-			a, _ = h.answer(question{Difference: d, finding: differences, steps: h.current(), managers: managers, endsInGap: h.endsInGap})
+			a, _ = h.answer(question{Difference: d, finding: finding, steps: h.current(), managers: managers, endsInGap: h.endsInGap})
 		case h.live == nil:
 			// It may have been made and deleted once more.
 			if a = deleter(h.current()); h.endsInGap {

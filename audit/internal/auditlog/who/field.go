@@ -27,13 +27,37 @@ type answer struct {
 type question struct {
 	diff.Difference
 	// finding holds the fields that are reported with it, itself included.
-	finding []diff.Difference
+	finding finding
 	steps   []step
 	// managers are the object's after those steps, where they are known.
 	managers []diff.Manager
 	// endsInGap says that the log may lack writes after those steps.
 	endsInGap bool
 	logStart  time.Time
+}
+
+// finding is the fields that are reported together.
+type finding struct {
+	paths []diff.Path
+	// filled remembers fills, which would be slow to ask for each of thousands of fields.
+	filled map[string]bool
+}
+
+func findingOf(differences []diff.Difference) finding {
+	f := finding{filled: map[string]bool{}}
+	for _, d := range differences {
+		f.paths = append(f.paths, d.Path)
+	}
+	return f
+}
+
+// fills reports whether an entry has no field but these.
+func (f finding) fills(entry diff.Manager) bool {
+	name := entry.Name + " " + entry.Time.String()
+	if _, known := f.filled[name]; !known {
+		f.filled[name] = entry.OwnsOnly(f.paths)
+	}
+	return f.filled[name]
 }
 
 // window is the part of a history in which the field took its value.

@@ -45,7 +45,7 @@ func (q question) byManagedFields(w window, owners []diff.Manager) answer {
 	}
 	a := answer{candidates: fit}
 	if last := q.lastWriter(owners); last != nil && slices.ContainsFunc(fit, func(s step) bool { return s.Event == last }) {
-		a.setter, a.confidence, a.someField = last, result.Likely, len(q.finding) > 1
+		a.setter, a.confidence, a.someField = last, result.Likely, len(q.finding.paths) > 1
 		if a.candidates = nil; a.someField {
 			a.candidates = keep(fit, func(s step) bool { return s.Identity != last.Identity })
 		}
@@ -116,11 +116,7 @@ func (q question) lastWriter(owners []diff.Manager) *auditlog.Event {
 		return nil
 	}
 	entry, stampers := owners[0], q.stampers(owners[0])
-	paths := make([]diff.Path, len(q.finding))
-	for i, d := range q.finding {
-		paths[i] = d.Path
-	}
-	if identities(stampers) != 1 || !entry.OwnsOnly(paths) {
+	if identities(stampers) != 1 || !q.finding.fills(entry) {
 		return nil
 	}
 	last := stampers[len(stampers)-1].Event

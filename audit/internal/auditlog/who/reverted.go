@@ -36,6 +36,7 @@ type Episode struct {
 	UndoneAt time.Time
 
 	answers []answer
+	paths   map[string]bool
 	from    time.Time
 }
 
@@ -102,14 +103,14 @@ func (r *review) add(a answer, d *diff.Difference, undo *auditlog.Event, undoneA
 	}
 	at := slices.IndexFunc(r.episodes, func(e *Episode) bool { return e.Request == request })
 	if at < 0 {
-		at, r.episodes = len(r.episodes), append(r.episodes, &Episode{Request: request, from: r.from})
+		at, r.episodes = len(r.episodes), append(r.episodes, &Episode{Request: request, from: r.from, paths: map[string]bool{}})
 	}
 	e := r.episodes[at]
 	if d != nil {
-		if slices.ContainsFunc(e.Differences, func(known diff.Difference) bool { return known.Path.String() == d.Path.String() }) {
+		if e.paths[d.Path.String()] {
 			return
 		}
-		e.Differences = append(e.Differences, *d)
+		e.Differences, e.paths[d.Path.String()] = append(e.Differences, *d), true
 	}
 	if e.answers = append(e.answers, a); undoneAt.After(e.UndoneAt) {
 		e.Undo, e.UndoneAt = undo, undoneAt

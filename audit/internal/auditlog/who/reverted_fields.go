@@ -109,18 +109,22 @@ func (t *trail) undone(i int, around string) {
 		elsewhere := isReplicas(d) != t.replicas || !strings.HasPrefix(path, around) && !strings.HasPrefix(around, path)
 		return elsewhere || d.Nature != diff.RealChange || d.Kind == diff.Repeated || d.LiveAgreesWith(t.declared)
 	})
+	finding := findingOf(away)
 	for _, d := range away {
 		byArgoCD := t.undo != nil && t.undo.ByArgoCD()
 		if !byArgoCD && !d.GitAgreesWith(t.declared) && !d.GitAgreesWith(t.Git) {
 			continue
 		}
-		a, w := t.answer(question{Difference: d, finding: away, steps: t.life[:i+1]})
+		a, w := t.answer(question{Difference: d, finding: finding, steps: t.life[:i+1]})
 		// With no state before it, a write may only have carried along an older change.
 		if a.setter != nil || w.whole || w.shown >= 0 && len(ownersOf(d.Path, t.life[w.shown].stamps)) > 0 {
 			t.add(a, &d, t.undo, t.undoneAt)
 		}
 		// The value that this one replaced may have been someone's change too.
-		if w.before >= 0 && (a.setter == nil || !a.setter.ByArgoCD()) && t.stateAt(w.before) != nil {
+		if w.before < 0 || a.setter != nil && a.setter.ByArgoCD() {
+			continue
+		}
+		if replaced := t.stateAt(w.before); replaced != nil && !d.GitAgreesWith(replaced) {
 			t.undone(w.before, d.Path.String())
 		}
 	}
