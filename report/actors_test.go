@@ -42,6 +42,16 @@ func TestAnEventIsReportedOnceAndNeverResolved(t *testing.T) {
 	equal(t, "once forgotten", len(later.PastEvents)+len(review(t, sample.Logged(afterDays(41), first), later).Findings), 0)
 }
 
+func TestUndoingAReportedChangeRaisesNoEvent(t *testing.T) {
+	monday := stored(t, review(t, sample.Logged(afterDays(0), sample.Finding("standing", "shop", result.High, "spec.hostNetwork")), nil))
+	undone, again := sample.Reverted("undone", "shop", "ann", afterDays(-1)), sample.Reverted("again", "shop", "ann", afterDays(0).Add(time.Hour))
+	undone.Event.UndoneAt = afterDays(0).Add(time.Minute)
+	tuesday := stored(t, review(t, sample.Logged(afterDays(1), undone, again), monday))
+	equal(t, "Tuesday's", eventIDs(tuesday.Findings), []string{"again"})
+	equal(t, "resolved", eventIDs(tuesday.Resolved), []string{"standing"})
+	equal(t, "Wednesday's", len(review(t, sample.Logged(afterDays(2), undone, again), tuesday).Findings), 0)
+}
+
 func TestActorsAreCarriedWhileTheirFieldsStand(t *testing.T) {
 	drift := func(paths ...string) result.Finding { return sample.Finding("f", "shop", result.High, paths...) }
 	masked := func(key string) json.RawMessage { return json.RawMessage(`"masked-` + key + `-0123456789abcdef"`) }

@@ -24,6 +24,14 @@ func sortEvents(res, baseline *result.Result) {
 			past[finding.ID] = finding
 		}
 	}
+	for _, finding := range res.Findings {
+		if _, reported := past[finding.ID]; !reported && finding.Event != nil {
+			if standing := standingFormOf(&finding, baseline); standing != nil {
+				finding.FirstSeen = standing.FirstSeen
+				past[finding.ID] = finding
+			}
+		}
+	}
 	forgotten := forgottenUpTo(baseline)
 	res.Findings = slices.DeleteFunc(res.Findings, func(finding result.Finding) bool {
 		_, reported := past[finding.ID]
@@ -46,6 +54,24 @@ func sortEvents(res, baseline *result.Result) {
 	for i := range res.PastEvents {
 		res.PastEvents[i].Lifecycle = result.Lifecycle{FirstSeen: res.PastEvents[i].FirstSeen}
 	}
+}
+
+// standingFormOf gives the baseline's finding of a change that has been undone since, or nil. That finding is now
+// resolved, and to raise the change again would punish its fix.
+func standingFormOf(event *result.Finding, baseline *result.Result) *result.Finding {
+	if then := baseline.Run.Time; event.Event.Time.After(then) || event.Event.UndoneAt.Before(then) {
+		return nil
+	}
+	for i := range baseline.Findings {
+		before := &baseline.Findings[i]
+		if before.Event != nil || subjectOf(before) != subjectOf(event) || before.Severity == result.Info {
+			continue
+		}
+		if !slices.ContainsFunc(event.Fields, func(field result.Field) bool { return !touches(before, field.Path) }) {
+			return before
+		}
+	}
+	return nil
 }
 
 // forgottenUpTo gives the time up to which a run may have reported events that it no longer holds.
