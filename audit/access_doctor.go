@@ -41,7 +41,8 @@ func Diagnose(ctx context.Context, options Options) []Diagnosis {
 		return []Diagnosis{diagnoseUnreadable(ctx, options.Access, err)}
 	}
 	g.locate(ctx, g.entries)
-	return slices.Concat(g.diagnoseArgoCD(ctx), g.diagnoseAPI(), g.diagnoseClusters(ctx), g.diagnoseRepositories(ctx), g.diagnosePlugins())
+	return slices.Concat(g.diagnoseArgoCD(ctx), g.diagnoseAPI(), g.diagnoseClusters(ctx), g.diagnoseRepositories(ctx), g.diagnosePlugins(),
+		options.diagnoseAuditLogs(ctx))
 }
 
 // diagnoseUnreadable explains why not even the Applications could be read.

@@ -25,6 +25,9 @@ func TestEveryCheckIsDocumentedAndHasAnEndToEndCase(t *testing.T) {
 			tested[finding.Check] = true
 		}
 	}
+	for _, finding := range run(t, loggedOptions(t)).Findings {
+		tested[finding.Check] = true
+	}
 	for _, c := range audit.Checks() {
 		if !tested[c.ID] {
 			t.Errorf("no recording or variation gives a %s finding", c.ID)

@@ -48,6 +48,9 @@ type gatherer struct {
 func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	// The first comparison would wait for the schemas, and a processor is idle while the Applications are read.
 	go diff.BuiltInSchema(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
+	if err := options.checkAuditLogs(); err != nil {
+		return nil, err
+	}
 	g, err := newGatherer(ctx, options)
 	if err != nil {
 		return nil, err
@@ -69,7 +72,11 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
 	g.noteChanges(ctx)
 	g.maskLiveValues()
+	if err := g.readAuditLogs(ctx); err != nil {
+		return nil, err
+	}
 	g.judgeAll(ctx)
+	g.dropUnusedTimelines()
 	if ctx.Err() != nil {
 		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
 	}

@@ -32,16 +32,18 @@ type Inputs struct {
 
 // inputsHeader is the first line of the stored form. A line for each Application follows, then the snapshot.
 type inputsHeader struct {
-	Format        string         `json:"format"`
-	Version       int            `json:"version"`
-	ToolVersion   string         `json:"toolVersion"`
-	ArgoCDVersion string         `json:"argocdVersion"`
-	Shard         Shard          `json:"shard"`
-	Policy        Policy         `json:"policy"`
-	Incomplete    string         `json:"incomplete,omitempty"`
-	Warnings      []string       `json:"warnings,omitempty"`
-	Proposal      []*kube.Object `json:"proposal,omitempty"`
-	Applications  int            `json:"applications"`
+	Format        string          `json:"format"`
+	Version       int             `json:"version"`
+	ToolVersion   string          `json:"toolVersion"`
+	ArgoCDVersion string          `json:"argocdVersion"`
+	Shard         Shard           `json:"shard"`
+	Policy        Policy          `json:"policy"`
+	Incomplete    string          `json:"incomplete,omitempty"`
+	Warnings      []string        `json:"warnings,omitempty"`
+	Proposal      []*kube.Object  `json:"proposal,omitempty"`
+	Applications  int             `json:"applications"`
+	AuditLogs     []loggedCluster `json:"auditLogs,omitempty"`
+	Pseudonyms    bool            `json:"pseudonyms,omitempty"`
 }
 
 // Write stores the inputs as gzipped JSON values, one after another.

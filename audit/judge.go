@@ -116,6 +116,7 @@ func (t *tally) add(in *Inputs) error {
 		t.addCluster(cluster, installation.Settings, read[index])
 	}
 	t.addRun(in)
+	t.addAuditLogs(in.header)
 	if len(in.header.Proposal) > 0 {
 		t.result.WhatIf = in.whatIf(installation, t.result.WhatIf)
 	}

@@ -28,8 +28,10 @@ type Options struct {
 	// ShowPluginValues names the plugins that inject no secret. All values of any other plugin's Applications are
 	// masked. The empty name stands for the plugins that an Application does not name.
 	ShowPluginValues []string
-	Policy           Policy
-	Shard            Shard
+	// AuditLogs name the users behind findings, and show the changes that came and went.
+	AuditLogs AuditLogs
+	Policy    Policy
+	Shard     Shard
 	// JudgeTimeout is how long one Application may take to judge, before it is failed. Zero means 30 seconds.
 	JudgeTimeout time.Duration
 	// WhatIf is a file with a proposed argocd-cm or Applications, to try on the snapshot.

@@ -22,7 +22,7 @@ var kubeVersionPattern = regexp.MustCompile(`^v?\d+\.\d+`)
 
 // Validate says what is wrong with the options, as far as that shows without reading a cluster or a repository.
 func (o Options) Validate() error {
-	problems := []error{o.Policy.Validate(), o.Access.validateCloudClusters(), o.Access.validateAPI()}
+	problems := []error{o.Policy.Validate(), o.Access.validateCloudClusters(), o.Access.validateAPI(), o.validateAuditLogs()}
 	if o.ArgoCDVersion != "" {
 		_, err := argocd.ParseVersion(o.ArgoCDVersion)
 		problems = append(problems, err)

@@ -36,7 +36,7 @@ var all = []*Check{
 	ruleInvalid, syncKeepsLiveValue, droppedField, serverDefault, admissionRewrite, controllerFight, expiredJob, pruneBlocked,
 	leftoverField, unmanagedField,
 	pendingSync, staleStatus, renderMismatch, unexplained,
-	syncHung, parameterOverride,
+	syncHung, parameterOverride, revertedChange,
 	ruleMatchesNothing, ruleOrSemantics, ruleTooBroad,
 }
 

@@ -42,7 +42,7 @@ func Gaps(app *facts.Application, findings []Finding) []result.Gap {
 }
 
 func sameSubject(a, b Finding) bool {
-	return a.Check == b.Check && KeyOf(a.Resource) == KeyOf(b.Resource)
+	return a.Check == b.Check && a.Event == nil && KeyOf(a.Resource) == KeyOf(b.Resource)
 }
 
 func groupsOf(r *facts.Resource) []group {
@@ -78,7 +78,7 @@ func (g group) joins(other group) bool {
 func (g group) finding() Finding {
 	finding := g.check.describe(g)
 	finding.Check, finding.Writer, finding.Differences = g.check, g.writerName(), g.differences
-	finding.Resource = resourceOf(g.Resource)
+	finding.Resource, finding.Attribution = resourceOf(g.Resource), g.who()
 	if g.rule != nil {
 		finding.Rule = refOf(g.rule)
 	}

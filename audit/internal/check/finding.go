@@ -5,8 +5,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
+	"github.com/driftaudit/driftaudit/audit/internal/auditlog/who"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
@@ -30,6 +32,8 @@ type Finding struct {
 	Commit              *result.Commit
 	Fix                 fix.Fix
 	Fields              []result.Field
+	who.Attribution
+	Event *result.Event
 	// Differences are those that it explains. It has none where it is about a rule, a sync or a whole Application.
 	Differences []*facts.Difference
 }
@@ -40,6 +44,7 @@ func (f Finding) Print() result.Finding {
 		Check: f.Check.ID, Category: f.Check.Category, Severity: f.Severity, Resource: f.Resource,
 		Summary: f.Summary, Why: f.Why, Cause: f.Cause, Writer: f.Writer, SyncWouldFix: f.SyncWouldFix,
 		Rule: f.Rule, Commit: f.Commit, Fix: f.Fix.Print(), Fields: f.Fields,
+		Actors: f.Actors, Doubt: f.Doubt, Event: f.Event,
 	}
 }
 
@@ -117,15 +122,19 @@ func refOf(rule *argocd.Rule) *result.RuleRef {
 	return &result.RuleRef{ID: rule.ID, DefinedIn: rule.DefinedIn}
 }
 
-// ID comes from what a finding is about, and never from a value, a list index or a time.
+// ID comes from what a finding is about, and never from a value, a list index or an actor. Only an event's has a time.
 func ID(finding result.Finding) string {
 	rule := ""
 	if finding.Rule != nil {
 		rule = finding.Rule.ID
 	}
 	key := KeyOf(finding.Resource)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{
+	parts := []string{
 		finding.Cluster, string(finding.Application), finding.Check, key.Group, key.Kind, key.Namespace, key.Name, rule, finding.Writer,
-	}))
+	}
+	if finding.Event != nil {
+		parts = append(parts, strconv.FormatInt(finding.Event.Time.UnixMilli(), 10))
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return hex.EncodeToString(sum[:8])
 }

@@ -55,6 +55,7 @@ var parameterOverride = &Check{
 		}
 		finding.Summary = fmt.Sprintf("The Application overrides %s, set through %s and in no repository.", enumerate(names, 5), finding.Writer)
 		finding.Fix.Edits = []fix.Edit{fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)}
+		finding.Attribution = app.Who(app.Object.Key, app.Object.Content(), overrides)
 		return []Finding{finding}
 	},
 }

@@ -49,6 +49,8 @@ type Application struct {
 	// MissedHeads are the revisions that a frozen Application should have moved to.
 	MissedHeads []result.Commit
 
+	logged
+
 	// undecided are objects that are among the Resources, or not, according to their history.
 	undecided []kube.Key
 	// renderCanVary says that a template could give another value on a second render.

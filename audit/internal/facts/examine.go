@@ -41,6 +41,7 @@ func (in *Installation) Examine(entry *Entry) *Application {
 		e.addGap(kube.Key{}, "it was synced to another revision, or deleted, while the cluster was being read")
 	default:
 		e.compareAll()
+		e.app.logged = e.readTimelines()
 	}
 	return e.app
 }

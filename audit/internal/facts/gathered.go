@@ -37,6 +37,8 @@ type Gathered struct {
 	Proposed *Render `json:"proposed,omitempty"`
 	// ProposalProblem says why there is none.
 	ProposalProblem string `json:"proposalProblem,omitempty"`
+	// Timelines hold the audit log's events that bear on a finding.
+	Timelines []Timeline `json:"timelines,omitempty"`
 	// JQ has what the jq expressions of ignore rules gave on its objects.
 	JQ   *jq.Answers `json:"jq,omitzero"`
 	Stop *Stop       `json:"stopped,omitzero"`
