@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -70,6 +71,8 @@ func newScheduler(ctx context.Context, cfg *config, term *terminal) (*scheduler,
 		return nil, errors.New(`--schedule is missing: give a cron expression, such as "0 5 * * *"`)
 	case slices.Contains(cfg.Snapshots, "-"):
 		return nil, errors.New("--snapshot: standard input can be read only once, so a schedule needs a file")
+	case slices.Contains(slices.Concat(slices.AppendSeq([][]string{cfg.AuditLog.Paths}, maps.Values(cfg.AuditLog.Clusters))...), "-"):
+		return nil, errors.New("--audit-log: standard input can be read only once, so a schedule needs a file")
 	case cfg.Baseline == "" && cfg.Archive.Location == "":
 		cfg.Baseline = cfg.Out
 	}

@@ -3,8 +3,10 @@ package main
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -34,6 +36,8 @@ type config struct {
 
 	argoCDAPI
 	Plugins []plugin `json:"plugins,omitempty"`
+
+	AuditLog audit.AuditLogs `json:"auditLog,omitzero"`
 
 	NoGit               bool              `json:"noGit,omitempty"`
 	CacheDir            string            `json:"cacheDir,omitempty"`
@@ -112,8 +116,10 @@ func (c *config) anchor(dir string) {
 		&c.ArgoCDTokenFile, &c.ArgoCDCAFile,
 		&c.Archive.Location, &c.Archive.SigningKeyFile, &c.Mail.SMTP.CAFile, &c.Mail.SMTP.PasswordFile, &c.Mail.SMTP.OAuth.ClientSecretFile,
 	}
-	for i := range c.Snapshots {
-		paths = append(paths, &c.Snapshots[i])
+	for _, list := range slices.AppendSeq([][]string{c.Snapshots, c.AuditLog.Paths}, maps.Values(c.AuditLog.Clusters)) {
+		for i := range list {
+			paths = append(paths, &list[i])
+		}
 	}
 	for i := range c.Repositories {
 		for _, secret := range c.Repositories[i].secrets() {

@@ -14,6 +14,7 @@ func (c *config) auditFlags(f *pflag.FlagSet) {
 	c.clusterFlags(f)
 	c.renderFlags(f)
 	c.selectFlags(f)
+	c.auditLogFlags(f)
 	c.deliveryFlags(f)
 }
 
@@ -43,6 +44,12 @@ func (c *config) selectFlags(f *pflag.FlagSet) {
 	f.StringArrayVar(&s.Namespaces, "dest-namespace", s.Namespaces, "audit only the destination namespaces that match `GLOB`; repeatable")
 	f.StringArrayVar(&s.Clusters, "cluster", s.Clusters, "audit only the clusters whose name or server matches `GLOB`; repeatable")
 	f.StringVarP(&s.Labels, "selector", "l", s.Labels, "audit only the Applications whose labels match `SELECTOR`")
+}
+
+func (c *config) auditLogFlags(f *pflag.FlagSet) {
+	a := &c.AuditLog
+	f.StringArrayVar(&a.Paths, "audit-log", a.Paths, "name users from the API server's audit log at `PATH`: a file, a folder, - or a bucket's URL; repeatable")
+	f.BoolVar(&a.Pseudonyms, "pseudonyms", a.Pseudonyms, "replace the people's names in the audit log by stable pseudonyms; needs --mask-key")
 }
 
 func (c *config) outputFlags(f *pflag.FlagSet) {
