@@ -152,6 +152,20 @@ func TestBucketNeedsNoClaim(t *testing.T) {
 	}
 }
 
+func TestAnAuditLogIsMountedOrNamed(t *testing.T) {
+	const url = "s3://logs/prod?region=eu-west-1"
+	manifests := template(t, "--set-literal=auditLog.url="+url, "--set=auditLog.volume.persistentVolumeClaim.claimName=logs,auditLog.subPath=prod")
+	pod := objectsOf[batchv1.CronJob](t, manifests, "CronJob")[0].Spec.JobTemplate.Spec.Template.Spec
+	container, volume := pod.Containers[0], pod.Volumes[len(pod.Volumes)-1]
+	mount := corev1.VolumeMount{Name: volume.Name, MountPath: "/var/log/audit", SubPath: "prod", ReadOnly: true}
+	if !slices.Contains(container.Args, "--audit-log="+url) || !slices.Contains(container.Args, "--audit-log="+mount.MountPath) {
+		t.Errorf("arguments: %q", container.Args)
+	}
+	if !cmp.Equal(container.VolumeMounts[len(container.VolumeMounts)-1], mount) || volume.PersistentVolumeClaim.ClaimName != "logs" {
+		t.Errorf("%+v is mounted as %+v", volume, container.VolumeMounts)
+	}
+}
+
 func TestBadValuesAreRefused(t *testing.T) {
 	for values, cause := range map[string]string{
 		"image.repository=":    "image.repository is required",

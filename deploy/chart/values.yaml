@@ -48,6 +48,15 @@ archive:
   storageClassName: ""
   accessModes: [ReadWriteOnce]
 
+# The API server's audit log, which names users and shows reverted changes: see docs/audit-log.md.
+auditLog:
+  # A bucket that it is exported to: s3://, gs:// or azblob://. Give the pod its workload identity in identity.
+  url: ""
+  # A volume that holds it, such as {persistentVolumeClaim: {claimName: audit-log}}. It is mounted read-only.
+  volume: {}
+  # The folder in that volume to read.
+  subPath: ""
+
 # With more than one, each run is an Indexed Job of this many pods. They need a bucket or a ReadWriteMany claim.
 shards: 1
 

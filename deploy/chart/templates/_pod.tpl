@@ -10,6 +10,7 @@
 {{- with .root -}}
 {{- $secrets := include "driftaudit.secrets" . | fromYaml -}}
 {{- $sharded := and (eq $command "run") (gt (int .Values.shards) 1) -}}
+{{- $auditLog := .Values.auditLog | default dict -}}
 restartPolicy: Never
 serviceAccountName: {{ include "driftaudit.serviceAccount" . }}
 automountServiceAccountToken: true
@@ -39,6 +40,12 @@ containers:
       - --log-format=json
       {{- if .Values.waivers }}
       - --waivers=/etc/driftaudit/config/waivers.yaml
+      {{- end }}
+      {{- with $auditLog.url }}
+      - {{ printf "--audit-log=%s" . | quote }}
+      {{- end }}
+      {{- if $auditLog.volume }}
+      - --audit-log=/var/log/audit
       {{- end }}
       {{- range $flag, $secret := $secrets }}
       - --{{ $flag }}=/etc/driftaudit/secrets/{{ $secret.path }}
@@ -81,6 +88,9 @@ containers:
       {{- if not .Values.archive.url }}
       - {name: archive, mountPath: /var/lib/driftaudit}
       {{- end }}
+      {{- if $auditLog.volume }}
+      - {name: audit-log, mountPath: /var/log/audit, subPath: {{ $auditLog.subPath | default "" | quote }}, readOnly: true}
+      {{- end }}
       {{- with .Values.extraVolumeMounts }}
       {{- toYaml . | nindent 6 }}
       {{- end }}
@@ -107,6 +117,10 @@ volumes:
   - name: archive
     persistentVolumeClaim:
       claimName: {{ default (include "driftaudit.fullname" .) .Values.archive.existingClaim }}
+  {{- end }}
+  {{- with $auditLog.volume }}
+  - name: audit-log
+    {{- toYaml . | nindent 4 }}
   {{- end }}
   {{- with .Values.extraVolumes }}
   {{- toYaml . | nindent 2 }}
