@@ -32,7 +32,7 @@ type Settings struct {
 
 	ignoreStatus          string
 	ignoreAggregatedRoles bool
-	knownTypeFields       map[string][]string
+	knownTypeFields       map[string][]knownTypeField
 	exclusions            []resourceFilter
 	inclusions            []resourceFilter
 	selectors             []resourceFilter
@@ -60,7 +60,7 @@ func ConfigMapData(configMap *kube.Object) map[string]string {
 
 // NewSettings reads the two ConfigMaps and the controller's workload, any of which may be nil.
 func NewSettings(namespace string, version Version, configMap, parameters, controller *kube.Object) *Settings {
-	s := &Settings{Version: version, Namespace: namespace, Data: ConfigMapData(parameters), knownTypeFields: map[string][]string{}}
+	s := &Settings{Version: version, Namespace: namespace, Data: ConfigMapData(parameters), knownTypeFields: map[string][]knownTypeField{}}
 	maps.Copy(s.Data, ConfigMapData(configMap))
 	s.Tracking = Tracking{
 		Method:         s.Data["application.resourceTrackingMethod"],

@@ -55,7 +55,7 @@ func (s *Settings) readOverrides() {
 		s.Rules = append(s.Rules, rules[key])
 	}
 	if len(s.knownTypeFields["argoproj.io/Rollout"]) == 0 {
-		s.knownTypeFields["argoproj.io/Rollout"] = []string{"spec.template.spec"}
+		s.knownTypeFields["argoproj.io/Rollout"] = []knownTypeField{{Field: "spec.template.spec", Type: "core/v1/PodSpec"}}
 	}
 }
 

@@ -104,7 +104,10 @@ func TestAKnownTypeThatIsNotKnownIsDropped(t *testing.T) {
 		"resource.customizations.knownTypeFields.example.com_Thing":   "[{field: a, type: core/v1/ResourceList}, {field: b, type: core/v1/Podspec}, {field: c, type: core/Quantity}]",
 		"resource.customizations.knownTypeFields.argoproj.io_Rollout": "[{field: spec.other, type: apps/v1/Deployment}]",
 	})
-	want := map[string][]string{"example.com/Thing": {"a", "c"}, "argoproj.io/Rollout": {"spec.template.spec"}}
+	want := map[string][]knownTypeField{
+		"example.com/Thing":   {{"a", "core/v1/ResourceList"}, {"c", "core/Quantity"}},
+		"argoproj.io/Rollout": {{"spec.template.spec", "core/v1/PodSpec"}},
+	}
 	if !reflect.DeepEqual(settings.knownTypeFields, want) || len(settings.Disregarded) != 2 || len(settings.Faults) > 0 {
 		t.Errorf("fields %v, disregarded %v, faults %v", settings.knownTypeFields, settings.Disregarded, settings.Faults)
 	}

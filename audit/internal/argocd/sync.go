@@ -2,6 +2,9 @@ package argocd
 
 import (
 	"slices"
+	"strings"
+
+	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/internal/argoversion"
@@ -20,9 +23,6 @@ const (
 	Deletes
 )
 
-// RestoringReleases names the first releases that put back what no rule touched.
-var RestoringReleases = argoversion.RespectRestoresUntouched.Releases()
-
 // AppliesServerSide reports whether a sync of this resource uses server-side apply.
 func (v *View) AppliesServerSide() bool {
 	return v.target.HasOption(serverSideOption) || (v.app.SyncOption(serverSideOption) && !v.target.HasOption("ServerSideApply=false"))
@@ -33,17 +33,18 @@ func (v *View) SyncOption(option string) bool {
 	return v.app.SyncOption(option) || v.target.HasOption(option) || HasOption(v.live, "sync-options", option)
 }
 
-// Effect predicts the next sync, given the entries that cover the difference.
+// Effect predicts the next sync. The entries that cover the difference stand in where the dump has no managedFields.
 func (v *View) Effect(d diff.Difference, covers []Cover) Effect {
-	switch {
-	case v.app.RespectsIgnoreRules() && (len(covers) > 0 || v.WritesBack(d) != nil):
+	if len(v.Managers) == 0 && len(covers) > 0 && v.app.RespectsIgnoreRules() {
 		return Keeps
-	case d.Kind != diff.OnlyLive:
-		return Overwrites
-	case d.Nature == diff.RealChange && (v.SyncOption("Replace=true") || v.applyRemoves(d, !v.AppliesServerSide())):
+	}
+	switch synced := v.Synced(); {
+	case d.LiveAgreesWith(synced):
+		return Keeps
+	case d.Kind == diff.OnlyLive && d.ValueIn(synced) == nil:
 		return Deletes
 	}
-	return Keeps
+	return Overwrites
 }
 
 // WriteBack is a node that RespectIgnoreDifferences copies whole from live into what a sync applies.
@@ -51,7 +52,7 @@ type WriteBack struct {
 	Node diff.Path
 	// Rule is the one that touches the node, or nil where none is needed.
 	Rule *Rule
-	// FixedByUpgrade says that RestoringReleases leave this node alone.
+	// FixedByUpgrade says that later releases leave this node alone.
 	FixedByUpgrade bool
 }
 
@@ -59,7 +60,7 @@ type WriteBack struct {
 func (v *View) WritesBack(d diff.Difference) *WriteBack {
 	version := v.settings.Version
 	restores := argoversion.RespectRestoresUntouched.In(version)
-	if !argoversion.RespectCopiesLiveValues.In(version) {
+	if !argoversion.RespectCopiesLiveValues.In(version) || !d.LiveAgreesWith(v.Synced()) {
 		return nil
 	}
 	if v.isBudgetSelector(d.Path) && !restores {
@@ -95,4 +96,13 @@ func roundTripAdds(list any) bool {
 	return slices.ContainsFunc(kube.List(list), func(item any) bool {
 		return kube.Get(item, "image") != nil && kube.Get(item, "resources") == nil
 	})
+}
+
+func (v *View) isBudgetSelector(path diff.Path) bool {
+	return v.kind() == policyv1.SchemeGroupVersion.WithKind("PodDisruptionBudget") && path.Under("spec", "selector")
+}
+
+func (v *View) hasKnownType(path diff.Path) bool {
+	shape := strings.ReplaceAll(path.Shape(), "[]", "") + "."
+	return slices.ContainsFunc(v.knownTypeFields(), func(known knownTypeField) bool { return strings.HasPrefix(shape, known.Field+".") })
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// DryRunFixedIn is the first release whose server-side diff applies ignore rules after its dry run, not before.
-var DryRunFixedIn = Version{3, 2, 0}
-
 // DryRunsWithoutIgnored reports whether the server-side diff sends the target with the ignored fields taken out.
 func (v *View) DryRunsWithoutIgnored() bool {
 	return v != nil && v.Mode == ServerSideDiff && len(v.FromGit) > 0 && !argoversion.RulesAfterDryRun.In(v.settings.Version)

@@ -26,6 +26,10 @@ func (v *View) Covers(d diff.Difference) []Cover {
 			covers = append(covers, Cover{Rule: removal.Rule, Entry: removal.Entry})
 		}
 	}
+	// What a rule takes from one side only can still show.
+	if len(covers) > 0 && v.withRules().shows(d) && v.withoutRules().shows(d) {
+		covers = nil
+	}
 	// A manager counts only for a value that both sides have.
 	if whole := d.Path.UpTo(diff.Step.AppliedWhole); d.Kind != diff.Changed && (whole == nil || whole.Last().Git == nil || whole.Last().Live == nil) {
 		return covers

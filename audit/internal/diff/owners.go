@@ -49,6 +49,9 @@ func parseFields(fieldsV1 kube.Content) *fieldpath.Set {
 	return set
 }
 
+// Fields gives all that the entry lists.
+func (m Manager) Fields() *fieldpath.Set { return m.fields() }
+
 // Owns reports whether the entry lists the node, something inside it, or an atomic value around it.
 func (m Manager) Owns(path Path) bool {
 	if len(path) == 1 {

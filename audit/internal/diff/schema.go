@@ -1,7 +1,10 @@
 package diff
 
 import (
+	"sync"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -31,6 +34,9 @@ type Schema struct {
 	EmptyMatters bool
 	// Default is a custom resource's default, or that of a built-in list key.
 	Default any
+
+	// forApply is set on a whole kind.
+	forApply func() typed.ParseableType
 }
 
 // Child describes a field, or a map's value.
@@ -74,6 +80,7 @@ func CustomSchema(definition kube.Content, version string) *Schema {
 			root.Closed = false
 		}
 		addResourceFields(root)
+		root.forApply = sync.OnceValue(root.convertForApply)
 		return root
 	}
 	return nil

@@ -38,7 +38,10 @@ var typesOutsideClientGo = map[schema.GroupVersionKind]reflect.Type{
 }
 
 // InClientGo reports whether Argo CD has a Go type for the kind, and so normalises and defaults it.
-func InClientGo(kind schema.GroupVersionKind) bool { return scheme.Scheme.Recognizes(kind) }
+func InClientGo(kind schema.GroupVersionKind) bool {
+	// Helm adds this group to client-go's scheme in our binary, and not in Argo CD's.
+	return kind.Group != apiextensionsv1.GroupName && scheme.Scheme.Recognizes(kind)
+}
 
 // builtIns joins two sources: Go types say what the server drops, and the apply schema says how lists are keyed.
 type builtIns struct {
@@ -75,7 +78,7 @@ func (b *builtIns) ofStruct(goType reflect.Type) *Schema {
 		return described
 	}
 	node := &Schema{Type: typeName(goType), Fields: map[string]*Schema{}, Closed: true}
-	b.structs[goType] = node
+	b.structs[goType], node.forApply = node, sync.OnceValue(node.convertForApply)
 	applied := &smd.Map{}
 	name := strings.NewReplacer("k8s.io/", "io.k8s.", "/", ".").Replace(goType.PkgPath()) + "." + goType.Name()
 	if named, found := b.apply.FindNamedType(name); found && named.Map != nil {

@@ -55,13 +55,13 @@ func (e *examiner) compare(r *Resource) {
 	kind := e.cluster.schemaOf(r.Key, r.Live.Version)
 	r.Schema = kind.schema
 	gaps := r.assumeWithheld()
-	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content, e.app.JQ)
+	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content, r.Schema, e.app.JQ)
 	if untried := argocd.Untried(r.View.Failures); untried != nil {
 		e.addGap(r.Key, fmt.Sprintf("the ignore rule %.200s was not tried on it, since on another object %s", untried.Entry, untried.Message))
 		return
 	}
 	r.applied = r.trustedLastApplied()
-	found := diff.Compare(r.Target.Content, r.Content, r.Schema)
+	found := slices.Clone(r.View.Differences)
 	if r.Live.Version == r.Target.Version || kind.versionsAlike {
 		e.add(r, found, gaps...)
 		return

@@ -117,7 +117,14 @@ func (r *Resource) StuckUnwatched() bool {
 
 // Shown reports whether, by our model alone, Argo CD shows the resource as OutOfSync.
 func (r *Resource) Shown() bool {
-	return r.Forbidden() || r.StuckUnwatched() || slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
+	hasAllEvidence := r.View != nil && r.App.Rendered && !r.Incomplete && len(r.Managers) > 0
+	switch {
+	case r.Forbidden() || r.StuckUnwatched():
+		return true
+	case r.Role == Compared && hasAllEvidence:
+		return r.View.OutOfSync()
+	}
+	return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
 }
 
 // AppliedByArgoCD reports whether Argo CD is among the live object's field managers.
