@@ -14,7 +14,7 @@ export CGO_ENABLED := 0
 TEST_PROGRAMS := kube-apiserver argocd kubectl weed helm kustomize chromium git openssl
 WITH_TEST_PROGRAMS = .ci/programs '$(TEST_PROGRAMS)'
 
-.PHONY: build demo test conformance race test-install lint generate bench dist image clean help
+.PHONY: build demo test conformance recordings race test-install lint generate bench dist image clean help
 
 build: ## Build bin/driftaudit
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
@@ -30,6 +30,9 @@ CONFORMANCE ?= $(shell git grep -lE '^//go:build .*conformance' -- '*_test.go' |
 conformance: TEST_PROGRAMS += gitea
 conformance: ## Run the long tests on a real Argo CD: conda-forge's ARGOCD_VERSION, or the one in ARGOCD_ASSETS
 	CI=true $(WITH_TEST_PROGRAMS) go test -count=1 -p 1 -timeout 60m -tags conformance $(CONFORMANCE) $(ARGS)
+
+recordings: ## Play the scenarios and one random seed on that Argo CD, and record them in audit/testdata/played
+	CI=true SEEDS=$${SEEDS:-3} RECORD_IN=testdata/played $(WITH_TEST_PROGRAMS) go test -count=1 -timeout 60m -tags conformance -run '(Reports|Scenarios)OnARealArgoCD' ./audit
 
 race: ## Run the tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 $(WITH_TEST_PROGRAMS) go test -count=1 -race -timeout 30m $(ARGS) $(PACKAGES)

@@ -83,7 +83,7 @@ type ArgoCD struct {
 // table of its own, which takes every server with it when it ends. A test calls Run once, and does its work in body.
 func Run(t *testing.T, options Options, body func(t *testing.T, argo *ArgoCD)) {
 	t.Helper()
-	assets := requirePrograms(t)
+	assets := Require(t)
 	if !isolated(t) {
 		return
 	}

@@ -21,8 +21,8 @@ const isolatedVariable = "TESTARGOCD_ISOLATED"
 
 var used atomic.Bool
 
-// requirePrograms gives the folder of Argo CD's programs.
-func requirePrograms(t *testing.T) string {
+// Require gives the folder of Argo CD's programs. Without them the test is skipped, or under CI fails.
+func Require(t *testing.T) string {
 	t.Helper()
 	for _, needed := range []struct{ variable, file string }{
 		{"KUBEBUILDER_ASSETS", "kube-apiserver"},

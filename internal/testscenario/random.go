@@ -53,8 +53,8 @@ func (g generator) scenario(name string) Scenario {
 	if g.percent(20) {
 		d.addCopy()
 	}
-	// No garbage collector runs, for which the default policy would wait.
-	options := []string{"PrunePropagationPolicy=background"}
+	// No garbage collector runs, for which the default policy would wait. Validation only takes time.
+	options := []string{"PrunePropagationPolicy=background", "Validate=false"}
 	if g.percent(40) {
 		options = append(options, "RespectIgnoreDifferences=true")
 	}
