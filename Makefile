@@ -11,13 +11,21 @@ PACKAGES  ?= ./...
 
 export CGO_ENABLED := 0
 
+# To compile sooner, leave out debug information, and do not inline in libraries that are never run or that only wait for
+# a server. Every target gets the same flags, so they share one build cache. QUICK_FLAGS= builds as plain go does.
+NOT_INLINED := k8s.io/api/ k8s.io/apiextensions-apiserver/ k8s.io/client-go/ github.com/Azure github.com/apache/ github.com/goccy/ \
+	github.com/aws/ gocloud.dev cloud.google.com/ google.golang.org/api/ google.golang.org/grpc github.com/google/s2a-go \
+	go.opentelemetry.io/ github.com/felixge/ github.com/prometheus/ github.com/spf13/ github.com/ProtonMail/ github.com/cloudflare/ github.com/wneessen/
+QUICK_FLAGS ?= -gcflags=all=-dwarf=false $(foreach prefix,$(NOT_INLINED),'-gcflags=$(prefix)...=-dwarf=false -l')
+export GOFLAGS := $(shell go env GOFLAGS) $(QUICK_FLAGS)
+
 TEST_PROGRAMS := kube-apiserver argocd kubectl weed helm kustomize chromium git openssl
 WITH_TEST_PROGRAMS = .ci/programs '$(TEST_PROGRAMS)'
 
 .PHONY: build demo test conformance recordings race test-install lint generate bench dist image clean help
 
 build: ## Build bin/driftaudit
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
+	go build -ldflags '$(if $(QUICK_FLAGS),-w )-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
 
 demo: build ## Audit an embedded recording, offline
 	bin/driftaudit demo --out out/demo
