@@ -67,7 +67,10 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	audited := g.audited()
 	ahead := planFor(audited, kindsInStatus, false)
 	listing.Go(func() { g.list(ctx, "", ahead) })
-	g.each("rendering", audited, func(entry *facts.Entry) { g.renderEntry(ctx, entry) })
+	g.each("rendering", audited, func(entry *facts.Entry) {
+		g.renderEntry(ctx, entry)
+		g.renderUpgraded(ctx, entry)
+	})
 	listing.Wait()
 	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
 	g.noteChanges(ctx)
@@ -76,6 +79,7 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 		return nil, err
 	}
 	g.judgeAll(ctx)
+	g.rehearseUpgrade(ctx)
 	g.dropUnusedTimelines()
 	if ctx.Err() != nil {
 		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
@@ -115,6 +119,9 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	}
 	if caveat := g.settings.Version.Caveat(); caveat != "" {
 		g.warn(caveat)
+	}
+	if err := g.planUpgrade(); err != nil {
+		return nil, err
 	}
 	g.projects = g.settings.Projects(plane.Projects)
 	for _, object := range plane.Applications {

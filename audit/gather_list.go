@@ -25,7 +25,11 @@ func kindsInStatus(entry *facts.Entry, need func(kube.Key, string)) {
 }
 
 func kindsInRender(entry *facts.Entry, need func(kube.Key, string)) {
-	for _, render := range []*facts.Render{entry.Render, entry.Proposed} {
+	renders := []*facts.Render{entry.Render, entry.Proposed}
+	if entry.Upgraded != nil {
+		renders = append(renders, entry.Upgraded.Render)
+	}
+	for _, render := range renders {
 		for i := 0; render != nil && i < len(render.Manifests); i++ {
 			need(render.Manifests[i].Object.Key, render.Manifests[i].Object.Version)
 		}

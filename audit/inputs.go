@@ -41,6 +41,7 @@ type inputsHeader struct {
 	Incomplete    string          `json:"incomplete,omitempty"`
 	Warnings      []string        `json:"warnings,omitempty"`
 	Proposal      []*kube.Object  `json:"proposal,omitempty"`
+	UpgradeTo     string          `json:"upgradeTo,omitempty"`
 	Applications  int             `json:"applications"`
 	AuditLogs     []loggedCluster `json:"auditLogs,omitempty"`
 	Pseudonyms    bool            `json:"pseudonyms,omitempty"`

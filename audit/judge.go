@@ -117,6 +117,9 @@ func (t *tally) add(in *Inputs) error {
 	}
 	t.addRun(in)
 	t.addAuditLogs(in.header)
+	if in.upgradeTo().Known() {
+		t.result.Upgrade = in.previewUpgrade(installation, t.result.Upgrade)
+	}
 	if len(in.header.Proposal) > 0 {
 		t.result.WhatIf = in.whatIf(installation, t.result.WhatIf)
 	}

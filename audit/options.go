@@ -36,6 +36,8 @@ type Options struct {
 	JudgeTimeout time.Duration
 	// WhatIf is a file with a proposed argocd-cm or Applications, to try on the snapshot.
 	WhatIf string
+	// UpgradeTo is a release of Argo CD to preview, such as "3.6.7", or "3.6" for the newest of that line.
+	UpgradeTo string
 	// ToolVersion is recorded in the result.
 	ToolVersion string
 	Log         *slog.Logger

@@ -27,6 +27,9 @@ func (o Options) Validate() error {
 		_, err := argocd.ParseVersion(o.ArgoCDVersion)
 		problems = append(problems, err)
 	}
+	if _, err := o.upgradeTarget(); err != nil {
+		problems = append(problems, err)
+	}
 	if o.KubeVersion != "" && !kubeVersionPattern.MatchString(o.KubeVersion) {
 		problems = append(problems, fmt.Errorf("%q is not a Kubernetes version such as v1.34.3", o.KubeVersion))
 	}

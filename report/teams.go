@@ -13,7 +13,7 @@ import (
 const withheldWarning = "The run had warnings about the installation, which are in the full report."
 
 // ForTeams gives a reviewed copy of res that holds only these teams' part. The team "" is what belongs to none.
-// What cannot be split by team is left out: noise, warnings, a what-if, Argo CD's resource exclusions, and counts of the
+// What cannot be split by team is left out: noise, warnings, a what-if, an upgrade, Argo CD's resource exclusions, and counts of the
 // clusters' objects. Where a text names another team's Application, the name is taken out.
 func ForTeams(res *result.Result, teams []string) *result.Result {
 	res = reviewed(res)

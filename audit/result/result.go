@@ -17,6 +17,7 @@ type Result struct {
 	Noise         []Noise       `json:"noise"`
 	Warnings      []string      `json:"warnings"`
 	WhatIf        *WhatIf       `json:"whatIf,omitempty"`
+	Upgrade       *Upgrade      `json:"upgrade,omitempty"`
 	// Rechecks go from the audit to the review, by the IDs of earlier findings. They are not stored.
 	Rechecks map[string]Recheck `json:"-"`
 	Review

@@ -25,6 +25,7 @@ Findings do not change the exit code, unless --fail-on is given.`,
 
 func (c *config) runFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.whatIf, "what-if", c.whatIf, "show what the argocd-cm or Applications in `FILE` would change; nothing is archived or mailed")
+	f.StringVar(&c.upgradeTo, "upgrade-to", c.upgradeTo, "also preview an upgrade to this `VERSION` of Argo CD; nothing is archived or mailed")
 	f.StringVar(&c.Shards.shard, "shard", c.Shards.shard, "audit only shard `I/N`, counted from 0, and store its part; index 0 then merges")
 	c.partsFlags(f)
 	f.BoolVar(&c.Shards.noMerge, "no-merge", c.Shards.noMerge, "let index 0 only store its part, for a later driftaudit merge")
@@ -40,8 +41,8 @@ func runRun(ctx context.Context, cfg *config, term *terminal) error {
 	if shard.Count == 0 {
 		return cfg.gate(j.Run(ctx, options))
 	}
-	if cfg.whatIf != "" {
-		return usage(errors.New("--what-if cannot be split into shards"))
+	if cfg.isTrial() {
+		return usage(errors.New("--what-if and --upgrade-to cannot be split into shards"))
 	}
 	shards, err := cfg.openShards(ctx, shard.Count)
 	if err != nil {

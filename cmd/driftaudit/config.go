@@ -67,6 +67,7 @@ type config struct {
 
 	// These belong to one invocation, so the file has no key for them.
 	whatIf     string
+	upgradeTo  string
 	mailDryRun bool
 	image      string
 	runOnStart bool

@@ -31,7 +31,7 @@ func (c *config) auditOptions(term *terminal) (audit.Options, error) {
 			CloudClusters: c.CloudIdentity.Clusters, ArgoCDAPI: api,
 		},
 		Git: git, NoGit: c.NoGit, ArgoCDVersion: c.ArgoCDVersion, KubeVersion: c.KubeVersion, MaskKey: maskKey, ShowPluginValues: shown,
-		AuditLogs: c.AuditLog, HideValues: c.HideValues, Policy: c.Policy, WhatIf: c.whatIf, ToolVersion: toolVersion(), Log: term.log,
+		AuditLogs: c.AuditLog, HideValues: c.HideValues, Policy: c.Policy, WhatIf: c.whatIf, UpgradeTo: c.upgradeTo, ToolVersion: toolVersion(), Log: term.log,
 		JudgeTimeout: time.Duration(c.Limits.JudgeTimeout),
 	}
 	return options, errors.Join(gitErr, keyErr, apiErr, pluginErr, options.Validate(), c.checkInputs())

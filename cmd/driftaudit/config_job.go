@@ -24,7 +24,7 @@ func (c *config) newJob(ctx context.Context, term *terminal) (*job.Job, error) {
 	baseline, baselineErr := c.loadBaseline()
 	j := job.New(job.Options{
 		Out: c.Out, Formats: withDefaultFormats(c.Formats), Baseline: baseline, Waivers: waivers,
-		Trial: c.whatIf != "", Timeout: time.Duration(c.Timeout), Archive: opened,
+		Trial: c.isTrial(), Timeout: time.Duration(c.Timeout), Archive: opened,
 		Record: job.Record{
 			ToolVersion: toolVersion(), Image: c.image, Schedule: archive.Schedule{Cron: c.Schedule, TimeZone: c.TimeZone},
 			WriteConfig: c.write, Waivers: waiversText,
@@ -38,6 +38,9 @@ func (c *config) newJob(ctx context.Context, term *terminal) (*job.Job, error) {
 		checkSchedule(c), checkPushgateway(c.Pushgateway.URL), about("--out", checkWritable(c.Out)),
 	)
 }
+
+// isTrial is true for a run that looks at what might be, and so must leave no record and tell nobody.
+func (c *config) isTrial() bool { return c.whatIf != "" || c.upgradeTo != "" }
 
 func withDefaultFormats(extra []report.Format) []report.Format {
 	formats := report.DefaultFormats()

@@ -23,7 +23,7 @@ type Options struct {
 	// Baseline, if set, is compared with in place of the archive's last run.
 	Baseline *result.Result
 	Waivers  []result.Waiver
-	// Trial marks a what-if run, which is neither archived nor mailed.
+	// Trial marks a what-if run or the preview of an upgrade, which is neither archived nor mailed.
 	Trial bool
 	// Timeout is how long the gathering may take, or zero for no limit.
 	Timeout time.Duration

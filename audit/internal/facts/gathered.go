@@ -33,6 +33,8 @@ type Gathered struct {
 	ChangedMeanwhile bool `json:"changedMeanwhile,omitempty"`
 	// StatusChanged says that Argo CD's verdict changed while the cluster was read, so it may not describe what was read.
 	StatusChanged bool `json:"unsettled,omitempty"`
+	// Upgraded is set where an upgrade is previewed.
+	Upgraded *Upgraded `json:"upgraded,omitempty"`
 	// Proposed is the render of a what-if Application whose sources differ.
 	Proposed *Render `json:"proposed,omitempty"`
 	// ProposalProblem says why there is none.

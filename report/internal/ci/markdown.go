@@ -38,6 +38,9 @@ func WriteMarkdown(w io.Writer, res *result.Result) error {
 	list(&doc, "### Could not look", present.BlindSpots(res), func(spot present.BlindSpot) string {
 		return literal(spot.Where()) + ": " + literal(spot.Reason)
 	})
+	if res.Upgrade != nil {
+		doc.upgrade(res.Upgrade)
+	}
 	if res.WhatIf != nil {
 		doc.whatIf(res.WhatIf)
 	}

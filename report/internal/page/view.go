@@ -77,6 +77,9 @@ func (v *view) Disagreeing() []result.Application {
 	return slices.DeleteFunc(slices.Clone(v.Applications), func(a result.Application) bool { return len(a.Disagreements) == 0 })
 }
 
+// UpgradeView is for a result that previews an upgrade.
+func (v *view) UpgradeView() upgradeView { return newUpgradeView(v.Upgrade) }
+
 // Short reports whether a table of this many rows starts unfolded.
 func (*view) Short(rows int) bool { return rows <= maxOpenRows }
 

@@ -26,6 +26,9 @@ func Write(w io.Writer, res *result.Result, style Style) error {
 	s.warnings(res)
 	s.blindSpots(res)
 	s.groups(res)
+	if res.Upgrade != nil {
+		s.upgrade(res.Upgrade)
+	}
 	if res.WhatIf != nil {
 		s.whatIf(res.WhatIf)
 	}

@@ -25,7 +25,7 @@ func Write(w io.Writer, res *result.Result) (err error) {
 	if err := b.summary(res); err != nil {
 		return fmt.Errorf("sheet %s: %w", summarySheet, err)
 	}
-	for _, s := range sheets(res) {
+	for _, s := range append(upgradeSheets(res.Upgrade), sheets(res)...) {
 		if err := b.stream(s); err != nil {
 			return fmt.Errorf("sheet %s: %w", s.name, err)
 		}
