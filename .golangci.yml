@@ -65,7 +65,7 @@ linters:
         # Judging must give the same result when an archived run is replayed.
         judge:
           files:
-            - "${config-path}/audit/internal/{argocd,check,diff,facts,fix,glob,triage}/*.go"
+            - "${config-path}/audit/internal/{argocd,check,diff,facts,fix,glob,offer,triage,yamledit}/*.go"
             - "${config-path}/audit/{judge,conclude,verdict}*.go"
             - "!$test"
           deny:
@@ -110,7 +110,7 @@ linters:
       require-specific: true
   exclusions:
     rules:
-      - path-except: ^audit/(internal/(argocd|check|diff|facts|fix|glob|triage)/|judge|conclude|verdict)
+      - path-except: ^audit/(internal/(argocd|check|diff|facts|fix|glob|offer|triage|yamledit)/|judge|conclude|verdict)
         text: the judge's clock
       - path: _test\.go$
         text: the judge's clock

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/check"
+	"github.com/driftaudit/driftaudit/audit/internal/offer"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -25,6 +26,7 @@ func (t *tally) conclude() *result.Result {
 		t.addFindings(v.application, v.findings, v.ownRules)
 	}
 	t.addInstallation()
+	offer.WithholdNarrowing(res.Findings)
 	res.Findings = check.OneForEachWebhook(res.Findings)
 	t.applySelection(noise)
 	t.applyPolicy(noise)
@@ -67,7 +69,9 @@ func (t *tally) addFindings(app result.Application, findings []result.Finding, r
 		if len(t.shards) < t.count && rule.IsSystem() {
 			use.MarkUncertain()
 		}
-		findings = append(findings, check.PrintAll(use.Review())...)
+		if rule.IsSystem() {
+			findings = append(findings, check.PrintAll(use.Review())...)
+		}
 		t.result.IgnoreRules = append(t.result.IgnoreRules, result.IgnoreRule{
 			RuleRef: result.RuleRef{ID: rule.ID, DefinedIn: rule.DefinedIn}, Application: app.ID,
 			Group: rule.Group, Kind: rule.Kind, Namespace: rule.Namespace, Name: rule.Name,
@@ -75,7 +79,10 @@ func (t *tally) addFindings(app result.Application, findings []result.Finding, r
 			Matches: use.Matches, Hides: sortedLocations(use.Hides),
 		})
 	}
-	t.result.Findings = append(t.result.Findings, identified(app, findings)...)
+	for _, finding := range identified(app, findings) {
+		t.fleet.Complete(&finding)
+		t.result.Findings = append(t.result.Findings, finding)
+	}
 }
 
 func (t *tally) addInstallation() {

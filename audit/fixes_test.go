@@ -3,7 +3,6 @@ package audit_test
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -30,18 +29,28 @@ type remedy func(kube.Key, kube.Content) bool
 // remedyOf reads the first snippet that is a kubectl command, an ignore rule or a sync option that bears on a rule.
 func remedyOf(t *testing.T, finding result.Finding) remedy {
 	t.Helper()
-	for _, snippet := range finding.Fix.Snippets {
+	for i, snippet := range finding.Fix.Snippets {
+		// Half of a fix ends nothing, and a dump has no Git for the other half.
+		if i+1 < len(finding.Fix.Snippets) && finding.Fix.Snippets[i+1].Continues {
+			continue
+		}
 		var fragment kube.Content
 		if snippet.Language == "yaml" {
 			must(t, yaml.Unmarshal([]byte(snippet.Text), &fragment))
 		}
 		switch {
 		case strings.HasPrefix(snippet.Text, "kubectl patch"), strings.HasPrefix(snippet.Text, "kubectl delete"):
-			return commandRemedy(t, words(t, snippet.Text))
+			// A deletion comes after the dry run that guards it.
+			commands := strings.Split(snippet.Text, " &&\n")
+			last := commands[len(commands)-1]
+			if !strings.HasPrefix(last, "kubectl") {
+				last = commands[0]
+			}
+			return commandRemedy(t, words(t, last))
 		case strings.Contains(snippet.Text, "resource.customizations") || strings.Contains(snippet.Text, "resourceTrackingMethod"):
-			return settingRemedy(finding, kube.Map(fragment, "data"))
+			return mergeInto("ConfigMap", "argocd-cm", fragment)
 		case strings.Contains(snippet.Text, "ignoreDifferences") || strings.Contains(snippet.Text, "RespectIgnoreDifferences"):
-			return applicationRemedy(finding, kube.Map(fragment, "spec"))
+			return mergeInto("Application", kube.String(fragment, "metadata", "name"), fragment)
 		}
 	}
 	return nil
@@ -70,31 +79,25 @@ func commandRemedy(t *testing.T, command []string) remedy {
 	}
 }
 
-func settingRemedy(finding result.Finding, data kube.Content) remedy {
+func mergeInto(kind, name string, fragment kube.Content) remedy {
 	return func(key kube.Key, content kube.Content) bool {
-		if key.Name == "argocd-cm" {
-			if finding.Rule != nil {
-				delete(kube.Map(content, "data"), strings.TrimPrefix(finding.Rule.DefinedIn, "argocd-cm, key "))
-			}
-			maps.Copy(kube.Map(content, "data"), data)
+		if key.Kind == kind && key.Name == name {
+			mergeFragment(content, fragment)
 		}
 		return true
 	}
 }
 
-func applicationRemedy(finding result.Finding, spec kube.Content) remedy {
-	return func(key kube.Key, content kube.Content) bool {
-		if key.Kind != "Application" || key.Namespace+"/"+key.Name != string(finding.Application) {
-			return true
+func mergeFragment(content, fragment kube.Content) {
+	for key, value := range fragment {
+		switch {
+		case value == nil:
+			delete(content, key)
+		case kube.Map(value) != nil && kube.Map(content, key) != nil:
+			mergeFragment(kube.Map(content, key), kube.Map(value))
+		default:
+			content[key] = value
 		}
-		rules := kube.List(spec, "ignoreDifferences")
-		if finding.Resource != nil {
-			rules = append(kube.List(content, "spec", "ignoreDifferences"), rules...)
-		}
-		kube.Set(content, rules, "spec", "ignoreDifferences")
-		kube.Set(content, append(kube.List(content, "spec", "syncPolicy", "syncOptions"), kube.List(spec, "syncPolicy", "syncOptions")...),
-			"spec", "syncPolicy", "syncOptions")
-		return true
 	}
 }
 
@@ -174,4 +177,14 @@ func TestAnIgnoredRandomValueIsNoChangeInGit(t *testing.T) {
 		return remedyOf(t, findings[0])(key, content)
 	})
 	assertAlarms(t, findingsOf(run(t, selecting(r, "session-store")), "argocd/session-store"))
+}
+
+func TestAManagerThatIsNotAtWorkTodayIsNotCorrectedToAnother(t *testing.T) {
+	r := openRecording(t, ownersRecording)
+	r.editOne(t, "ConfigMap", "argocd-cm", func(content kube.Content) {
+		kube.Set(content, "managedFieldsManagers: [keda]", "data", "resource.customizations.ignoreDifferences.apps_Deployment")
+	})
+	findings := findingsOf(run(t, r.options()), "")
+	assertAlarms(t, findings)
+	due("rule-matches-nothing", result.Info, "unused").assertPaid(t, findings)
 }

@@ -40,12 +40,19 @@ type gatherer struct {
 	secrecy *secrecy.Keeper
 	// apiVersions follows the snapshot's clusters.
 	apiVersions [][]string
-	progress    sync.Mutex
+	// tracers holds a lockedTracer for each Application that defines others.
+	tracers  sync.Map
+	progress sync.Mutex
 }
 
 // Gather reads the clusters and renders the Applications. If ctx ends after the Applications were read, it gives what
 // it has, marked incomplete with context.Cause. It also judges each Application, as only here can that be stopped.
 func Gather(ctx context.Context, options Options) (*Inputs, error) {
+	return gatherThen(ctx, options, func(*gatherer) error { return nil })
+}
+
+// gatherThen calls then while the repositories are still open.
+func gatherThen(ctx context.Context, options Options, then func(*gatherer) error) (*Inputs, error) {
 	// The first comparison would wait for the schemas, and a processor is idle while the Applications are read.
 	go diff.BuiltInSchema(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
 	if err := options.checkAuditLogs(); err != nil {
@@ -84,7 +91,7 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 	if ctx.Err() != nil {
 		g.inputs.header.Incomplete = mask.Text(context.Cause(ctx).Error())
 	}
-	return g.inputs, nil
+	return g.inputs, then(g)
 }
 
 // newGatherer reads the Applications and settings.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/offer"
 )
 
 // judgeAll takes each Application through comparing, fetching what that leaves open, and judging. None waits for
@@ -36,6 +37,9 @@ type comparison struct {
 	verdict      *verdict
 	plan         facts.Plan
 	olderCommits bool
+	// questions are asked of Git before evidence is judged. They do not change it.
+	questions offer.Questions
+	evidence  *facts.Application
 }
 
 // judgeOne gives nil where judging was stopped or met a fault. Judge then reports that.
@@ -45,16 +49,27 @@ func (g *gatherer) judgeOne(ctx context.Context, installation *facts.Installatio
 		return spend(budget, func() comparison {
 			app := installation.Examine(entry)
 			outcome := needs(app)
-			if outcome.plan.Empty() && !outcome.olderCommits {
+			if outcome.plan.Empty() && !outcome.olderCommits && outcome.questions.Empty() {
 				outcome.verdict = judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return app })
 			}
 			return outcome
 		})
 	}
-	first := compare(func(app *facts.Application) comparison { return comparison{plan: facts.PlanFor(app)} })
+	first := compare(func(app *facts.Application) comparison {
+		return comparison{plan: facts.PlanFor(app), questions: offer.QuestionsFor(app), evidence: app}
+	})
+	if !first.questions.Empty() {
+		entry.Places = g.findPlaces(ctx, installation, entry, first.questions)
+	}
+	if first.plan.Empty() && !first.questions.Empty() {
+		return spend(budget, func() *verdict {
+			return judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return first.evidence })
+		})
+	}
 	if first.plan.Empty() {
 		return first.verdict
 	}
+	first.evidence = nil
 	g.fetch(ctx, entry, first.plan)
 	failIfStopped(ctx, entry)
 	second := compare(func(app *facts.Application) comparison {

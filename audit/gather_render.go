@@ -124,6 +124,9 @@ func (g *gatherer) render(ctx context.Context, request gitsource.Request, keep f
 		return nil, err
 	}
 	render := &facts.Render{Manifests: []argocd.Manifest{}}
+	if keep == nil && !request.Again {
+		render.Files = filesOf(rendering)
+	}
 	for _, source := range rendering.Sources {
 		render.Sources = append(render.Sources, facts.RenderedSource(source))
 	}

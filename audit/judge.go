@@ -10,6 +10,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/check"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/offer"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -58,6 +59,7 @@ type tally struct {
 	// installation holds the findings and gaps that belong to no Application.
 	installation verdict
 	clusters     map[string]result.Cluster
+	fleet        offer.Fleet
 	earlier      earlierRun
 }
 
@@ -116,6 +118,7 @@ func (t *tally) add(in *Inputs) error {
 		t.addCluster(cluster, installation.Settings, read[index])
 	}
 	t.addRun(in)
+	t.fleet.Add(installation)
 	t.addAuditLogs(in.header)
 	if in.upgradeTo().Known() {
 		t.result.Upgrade = in.previewUpgrade(installation, t.result.Upgrade)

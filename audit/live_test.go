@@ -69,7 +69,7 @@ func TestAFileThatIncludeMissesIsFoundAndTheFixRendersIt(t *testing.T) {
 	assertAlarms(t, findings, "uncompared-resource Role/reader")
 	due("uncompared-resource", result.Medium, "app/roles/reader.yaml", "A blank", "whole path", `"group":"rbac.authorization.k8s.io"`).assertPaid(t, findings)
 
-	setSource(findings[0].Fix.Snippets[0].Text)
+	must(t, w.cluster.Patch(t.Context(), w.application(), "kubectl-edit", findings[0].Fix.Snippets[0].Text))
 	findings = w.audit()
 	assertAlarms(t, findings)
 	due("pending-sync", result.Info, "Role reader").assertPaid(t, findings)

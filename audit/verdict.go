@@ -9,6 +9,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/check"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
+	"github.com/driftaudit/driftaudit/audit/internal/offer"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
@@ -38,7 +39,7 @@ func judgeEvidence(installation *facts.Installation, entry *facts.Entry, policy 
 		return v
 	}
 	failure, stopped := cmp.Or(entry.Failed, entry.Stop.Reason()), !entry.Stop.IsZero()
-	if err := contained(func() error { v.explain(evidence(), entry.Excluded != "" || stopped); return nil }); err != nil {
+	if err := contained(func() error { v.explain(installation, entry, evidence(), entry.Excluded != "" || stopped); return nil }); err != nil {
 		v = &verdict{application: v.application}
 		failure = mask.Text(err.Error())
 	}
@@ -91,7 +92,7 @@ func describe(installation *facts.Installation, entry *facts.Entry, policy Polic
 	return app
 }
 
-func (v *verdict) explain(app *facts.Application, passOver bool) {
+func (v *verdict) explain(installation *facts.Installation, entry *facts.Entry, app *facts.Application, passOver bool) {
 	var findings []check.Finding
 	if !passOver {
 		findings = check.Explain(app)
@@ -105,7 +106,11 @@ func (v *verdict) explain(app *facts.Application, passOver bool) {
 	for _, r := range app.Resources {
 		v.count(r)
 	}
-	v.findings, v.gaps = check.PrintAll(findings), check.Gaps(app, findings)
+	v.gaps = check.Gaps(app, findings)
+	for _, use := range v.ownRules {
+		findings = append(findings, use.Review()...)
+	}
+	v.findings = offer.Print(installation, entry, app, findings)
 }
 
 func (v *verdict) count(r *facts.Resource) {
@@ -118,6 +123,8 @@ func (v *verdict) count(r *facts.Resource) {
 		v.agreement.Compared++
 		if r.Shown() == (says == argocd.OutOfSync) {
 			v.agreement.Agreed++
+		} else {
+			v.application.Disagreements = append(v.application.Disagreements, result.Disagreement{Resource: *check.Named(r.Key), ArgoCDSays: says})
 		}
 	}
 	for _, d := range r.Differences {

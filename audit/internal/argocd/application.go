@@ -23,6 +23,10 @@ type Application struct {
 		Annotations       map[string]string `json:"annotations"`
 		DeletionTimestamp time.Time         `json:"deletionTimestamp"`
 		CreationTimestamp time.Time         `json:"creationTimestamp"`
+		OwnerReferences   []struct {
+			Kind string `json:"kind"`
+			Name string `json:"name"`
+		} `json:"ownerReferences"`
 	} `json:"metadata"`
 	Spec   Spec   `json:"spec"`
 	Status Status `json:"status"`

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
-	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -42,11 +41,7 @@ var controllerFight = &Check{
 			Summary:  fmt.Sprintf("%s. %s", g.drift(), g.wrote()),
 			Why:      "Git and the controller both set it, so each undoes the other and no sync lasts.",
 			Cause:    fmt.Sprintf("%s rewrites what Git sets on a %s", cmp.Or(g.writerName(), "A controller"), g.Key.Kind),
-			Fix: fix.Fix{
-				Text:    "Drop the field from Git so that the controller alone sets it, or ignore just this field.",
-				Warning: dropWarning(g),
-				Edits:   []fix.Edit{g.ignoreRule()},
-			},
+			Fix:      g.endFight(),
 		}
 		if g.first().Path.Under("rules") && kube.Get(g.Content, "aggregationRule") != nil {
 			finding.Fix.Text = "Kubernetes owns the rules of an aggregated role. Drop rules from Git, and put any of your own in a role that the aggregationRule selects."

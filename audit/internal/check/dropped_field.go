@@ -40,7 +40,7 @@ var droppedField = &Check{
 			Summary:  fmt.Sprintf("%s sets %s in Git, which the server does not store.", g.subject(), g.paths()),
 			Why:      "An empty or zero value is stored as nothing, so Argo CD finds it missing after every sync.",
 			Cause:    "Git has values that a " + g.Key.Kind + " does not store",
-			Fix:      fix.Fix{Text: "Leave it out of Git: nothing changes in the cluster."},
+			Fix:      fix.Fix{Text: "Leave it out of Git: nothing changes in the cluster.", Edits: []fix.Edit{g.restate("Leave it out")}},
 		}
 		if g.first().Path.Under("status") {
 			finding.Why = "The server does not take a status from a manifest. Argo CD compares it all the same, unless ignoreResourceStatusField is all, the default from 3.0."

@@ -31,7 +31,7 @@ var equivalentValue = &Check{
 			Cause:    "A " + g.Key.Kind + " is written back in canonical form",
 			Fix: fix.Fix{
 				Text:  "Write it in Git as the cluster has it. For quantities in a custom resource, knownTypeFields in argocd-cm works too.",
-				Edits: []fix.Edit{g.declare("The canonical form")},
+				Edits: []fix.Edit{g.restate("The canonical form")},
 			},
 		}
 		if g.first().Nature == diff.RealChange {

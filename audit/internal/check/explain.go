@@ -48,7 +48,7 @@ func sameSubject(a, b Finding) bool {
 func groupsOf(r *facts.Resource) []group {
 	var groups []group
 	for _, d := range r.Differences {
-		if d.Noise != nil {
+		if d.Noise != nil || isOverrideOfChild(d) {
 			continue
 		}
 		next := group{Resource: r, writer: d.Writer, differences: []*facts.Difference{d}}

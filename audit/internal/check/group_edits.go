@@ -31,6 +31,10 @@ func (g group) onlyControllerState() bool {
 
 // undoOrDeclare offers both ways out of a change made in the cluster.
 func (g group) undoOrDeclare() []fix.Edit {
+	// A rule that was pasted on a child Application is most likely wanted, and belongs in its parent's Git.
+	if path := g.first().Path; g.App.IsAudited(g.Key) && (path.Under("spec", "ignoreDifferences") || path.Under("spec", "syncPolicy", "syncOptions")) {
+		return []fix.Edit{g.declare("Declare it in Git"), g.undo()}
+	}
 	if !g.onlyControllerState() {
 		return []fix.Edit{g.undo(), g.declare("Or declare it in Git")}
 	}

@@ -29,14 +29,14 @@ var ignoredGitChange = &Check{
 			Fix: fix.Fix{
 				Text:    "Sync to deliver the change. Then narrow the rule so that it no longer covers this field, or the next change will be swallowed too.",
 				Warning: "Before you narrow the rule, see what else it hides with --what-if.",
-				Edits:   []fix.Edit{syncCommand(g.App)},
+				Edits:   append([]fix.Edit{syncCommand(g.App)}, g.narrowRule()...),
 			},
 			SyncWouldFix: !g.App.RespectsIgnoreRules(),
 		}
 		if g.App.RespectsIgnoreRules() {
 			finding.Why += " With " + argocd.RespectOption + ", a sync writes the live value back."
-			finding.Fix.Text = "Narrow the rule so that it no longer covers this field, then sync. Or deliver the change once with the patch."
-			finding.Fix.Edits = []fix.Edit{g.undo()}
+			finding.Fix.Text = "Deliver the change once with the patch. Or narrow the rule so that it no longer covers this field, then sync."
+			finding.Fix.Edits = append([]fix.Edit{g.undo()}, g.narrowRule()...)
 		}
 		if cover := g.first().Covers[0]; !cover.ByManager && len(cover.Rule.Managers) > 0 {
 			finding.Why += " The rule also lists managers, but those do not narrow it: its lists combine by OR."

@@ -52,7 +52,7 @@ var immutableField = &Check{
 			Fix: fix.Fix{
 				Text:    "Put the live value back in Git, give the object a new name, or have it recreated.",
 				Warning: strings.TrimSpace("Recreating destroys the object and what it owns, and the annotation does so on every sync until you remove it. " + deletionWarning(g.Key)),
-				Edits:   []fix.Edit{g.declare("Keep the live value in Git"), fix.SetSyncOptions("Or recreate it", g.Key, "Force=true,Replace=true")},
+				Edits:   g.keepOrRecreate(),
 			},
 		}
 	},

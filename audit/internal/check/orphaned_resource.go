@@ -71,7 +71,7 @@ func deletionWarning(key kube.Key) string {
 
 // Ownerless is the finding for an object that Argo CD made for an Application that cannot be told, or is gone.
 func Ownerless(object *kube.Object) result.Finding {
-	return Finding{
+	finding := Finding{
 		Check: orphanedResource, Severity: result.Info, Resource: Named(object.Key),
 		Summary: fmt.Sprintf("Argo CD made %s, and no Application has it now.", object.Key),
 		Why:     "Its Application was deleted without its resources, dropped it longer ago than its history reaches, or belongs to another Argo CD.",
@@ -80,5 +80,8 @@ func Ownerless(object *kube.Object) result.Finding {
 			Text: "Delete it if nothing needs it, or add it to an Application.", Warning: deletionWarning(object.Key),
 			Edits: []fix.Edit{fix.Delete{Title: "Delete it", Object: object.Key}},
 		},
-	}.Print()
+	}
+	printed := finding.Print()
+	printed.Fix = finding.Fix.PrintFor(object)
+	return printed
 }

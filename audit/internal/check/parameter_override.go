@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
@@ -32,17 +33,13 @@ var parameterOverride = &Check{
 			Why:   "Argo CD renders with the override, so the cluster equals its render and it says Synced. A change to the same value in Git has no effect.",
 			Cause: "Overrides set through Argo CD's web page or command line",
 			Fix: fix.Fix{
-				Text:    "Put the value in Git, in the values file, the kustomization or .argocd-source.yaml. Then remove the override.",
+				Text:    "Put the value in Git, in the values file, the kustomization or .argocd-source.yaml. Then remove the override. The live value stays until the sync after that.",
 				Warning: "Removing the override first deploys Git's value.",
 			},
 		}
 		var names []string
 		var overrides []diff.Difference
-		for d, manager := range overridesOf(app.Object.Content()) {
-			// One edit makes argocd-server the owner of the whole list. What generates the Application knows better.
-			if d.Path.Under("spec", "sources") && (app.Object.Owned || facts.AppliedByArgoCD(app.Object)) {
-				continue
-			}
+		for d, manager := range overridesOf(app.Object) {
 			name := d.Path.String()[strings.Index(d.Path.String(), ".")+1:]
 			names, overrides, finding.Writer = append(names, name), append(overrides, d), manager.Name
 			finding.Fields = append(finding.Fields, fieldOf(d, []diff.Manager{manager}, nil))
@@ -54,10 +51,24 @@ var parameterOverride = &Check{
 			return nil
 		}
 		finding.Summary = fmt.Sprintf("The Application overrides %s, set through %s and in no repository.", enumerate(names, 5), finding.Writer)
-		finding.Fix.Edits = []fix.Edit{fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)}
+		finding.Fix.Edits = []fix.Edit{removeOverride(app, overrides)}
 		finding.Attribution = app.Who(app.Object.Key, app.Object.Content(), overrides)
 		return []Finding{finding}
 	},
+}
+
+// isOverrideOfChild is true for a parent's difference that its child reports, so that one edit is one finding.
+func isOverrideOfChild(d *facts.Difference) bool {
+	if !d.Resource.App.IsAudited(d.Resource.Key) || !d.Path.Under("spec", "source") || d.Live() == nil {
+		return false
+	}
+	for override := range overridesOf(d.Resource.Live) {
+		ours, theirs := d.Path.LivePointer(), override.Path.LivePointer()
+		if argocd.Within(ours, theirs) || argocd.Within(theirs, ours) {
+			return true
+		}
+	}
+	return false
 }
 
 // picksAnImage goes by whole words, as "stage" is no tag, and by the last one, as image.pullPolicy is no image.
@@ -82,7 +93,8 @@ var overrideFields = map[string][]string{
 }
 
 // overridesOf yields the overrides that argocd-server wrote, as differences from the Application without them.
-func overridesOf(application kube.Content) iter.Seq2[diff.Difference, diff.Manager] {
+func overridesOf(object *kube.Object) iter.Seq2[diff.Difference, diff.Manager] {
+	application := object.Content()
 	declared := kube.Content{"spec": runtime.DeepCopyJSONValue(application["spec"])}
 	for _, source := range append(kube.List(declared, "spec", "sources"), kube.Get(declared, "spec", "source")) {
 		for tool, fields := range overrideFields {
@@ -94,6 +106,10 @@ func overridesOf(application kube.Content) iter.Seq2[diff.Difference, diff.Manag
 	applied, managers := kube.LastApplied(application), diff.Managers(application)
 	return func(yield func(diff.Difference, diff.Manager) bool) {
 		for _, d := range diff.Compare(declared, kube.Content{"spec": application["spec"]}, nil) {
+			// One edit makes argocd-server the owner of the whole list. What generates the Application knows better.
+			if d.Path.Under("spec", "sources") && (object.Owned || facts.AppliedByArgoCD(object)) {
+				continue
+			}
 			writer := slices.IndexFunc(managers, func(m diff.Manager) bool {
 				return (m.Name == "argocd-server" || m.Name == "argocd") && m.Owns(d.Path)
 			})

@@ -37,7 +37,7 @@ func (u *RuleUse) findMisses(r *facts.Resource) {
 	}
 	try(u.Rule.JSONPointers, missedPointer)
 	try(u.Rule.JQ, missedExpression)
-	try(u.Rule.Managers, missedManager)
+	try(u.Rule.Managers, u.missedManager)
 }
 
 var (
@@ -119,13 +119,17 @@ func missedByName(entry string, r *facts.Resource) (problem, corrected string) {
 	return "", ""
 }
 
-func missedManager(name string, r *facts.Resource) (problem, corrected string) {
+func (u *RuleUse) missedManager(name string, r *facts.Resource) (problem, corrected string) {
 	var present []string
 	for _, manager := range r.Managers {
 		present = append(present, manager.Name)
 	}
 	if near := closest(name, present); near != "" {
 		return "is no field manager", near
+	}
+	// A rule for the whole installation may well name a manager that is not at work today, and another name would widen it.
+	if u.Rule.IsSystem() {
+		return "", ""
 	}
 	for _, d := range r.Differences {
 		if d.Shown && d.Writer != nil && d.ByController() {

@@ -68,6 +68,10 @@ func meantByName(rule *argocd.Rule, r *facts.Resource) bool {
 	if glob.Match(rule.Name, r.Key.Name) {
 		return true
 	}
+	// A set's template has rules for objects that only one of its Applications has.
+	if r.App.Object.Owned {
+		return false
+	}
 	alike := strings.Contains(r.Key.Name, rule.Name) || closest(rule.Name, []string{r.Key.Name}) != ""
 	return r.Shown() && (alike || wouldHide(rule, r))
 }

@@ -44,7 +44,7 @@ var ruleRemovalHazard = &Check{
 				Text: "To narrow or remove the rule safely: 1. switch auto-sync off; 2. change the rule; 3. take the field out of last-applied; " +
 					"4. switch auto-sync on again. Until you want to change the rule, nothing needs doing.",
 				Warning: fmt.Sprintf("Do not change the rule, or drop %s, first: the next sync would %s.", argocd.RespectOption, outcome),
-				Edits:   []fix.Edit{fix.ForgetLastApplied{Title: "Step 3: delete the field in the editor that this opens", Object: g.Key, Fields: g.plain()}},
+				Edits:   []fix.Edit{fix.ForgetLastApplied{Title: "Take it out of last-applied", Object: g.Key, Fields: g.plain()}},
 			},
 		}
 		if g.View.AppliesServerSide() {

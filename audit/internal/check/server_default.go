@@ -28,7 +28,7 @@ var serverDefault = &Check{
 			Cause:    "Defaults of a " + g.Key.Kind + " show as differences",
 			Fix: fix.Fix{
 				Text:  "Spell the defaults out in Git, or let the server make the prediction.",
-				Edits: []fix.Edit{g.declare("The values to spell out"), fix.SetCompareOptions{Title: "Or, on the Application", Options: "ServerSideDiff=true"}},
+				Edits: []fix.Edit{g.restate("The values to spell out"), fix.SetCompareOptions{Title: "Or, on the Application", Options: "ServerSideDiff=true"}},
 			},
 		}
 	},

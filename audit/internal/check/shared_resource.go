@@ -60,9 +60,8 @@ func describeShared(r *facts.Resource, severity result.Severity) Finding {
 		Why:     "An object has one tracking mark. Each sync overwrites the other Application's mark and values, so one of them is always OutOfSync.",
 		Cause:   "Applications share an object",
 		Fix: fix.Fix{
-			Text:    "Remove it from all but one Application. FailOnSharedResource makes a sync refuse to take it from another.",
+			Text:    "Remove it from all but one Application.",
 			Warning: "First sync the Application that is to keep it. The one whose mark it carries would prune it.",
-			Edits:   []fix.Edit{fix.AddSyncOption{Option: "FailOnSharedResource=true"}},
 		},
 	}
 }

@@ -52,7 +52,8 @@ func describeHook(g group) Finding {
 		Fix: fix.Fix{
 			Text: "Sync to run the hook again. If the object is meant to last, drop the hook annotation and order it with a sync wave, so that Argo CD compares it.",
 			Edits: []fix.Edit{syncCommand(g.App), fix.Annotate{
-				Title: "Instead of the hook annotation", Object: g.Key, Annotations: map[string]string{kube.ArgoCDPrefix + "sync-wave": "-1"},
+				Title: "Or make it an ordinary resource", Object: g.Key, Annotations: map[string]string{kube.ArgoCDPrefix + "sync-wave": "-1"},
+				Without: []string{hook.Annotation},
 			}},
 		},
 	}

@@ -51,6 +51,9 @@ type Application struct {
 
 	logged
 
+	// IsAudited reports whether an object is itself an Application, with findings of its own.
+	IsAudited func(kube.Key) bool
+
 	// undecided are objects that are among the Resources, or not, according to their history.
 	undecided []kube.Key
 	// renderCanVary says that a template could give another value on a second render.

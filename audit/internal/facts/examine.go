@@ -55,6 +55,7 @@ func (e *examiner) describe() *Application {
 			Name: cluster.Name, Server: cluster.Server, SkipReconcile: cluster.SkipReconcile, NoManagedFields: cluster.NoManagedFields,
 			Serves: func(kind schema.GroupKind) bool { return cluster.Kind(kind) != nil },
 		},
+		IsAudited:      in.audits,
 		OtherShard:     entry.OtherShard,
 		Rendered:       entry.Render != nil,
 		StandIn:        entry.Render.standIn(),

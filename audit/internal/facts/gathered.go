@@ -27,6 +27,8 @@ type Gathered struct {
 	// SecondRender is of the same revisions, with the clock shifted.
 	SecondRender *Render  `json:"again,omitempty"`
 	History      *History `json:"history,omitempty"`
+	// Places is set where the Application has findings.
+	Places *Places `json:"places,omitempty"`
 	// Heads are what the sources' targetRevisions resolve to now.
 	Heads []result.Commit `json:"heads,omitempty"`
 	// ChangedMeanwhile says that it was synced to another revision, or deleted, while the cluster was read.
@@ -54,6 +56,7 @@ type Render struct {
 	Manifests []argocd.Manifest `json:"manifests"`
 	Missed    []MissedObject    `json:"missed,omitempty"`
 	Sources   []RenderedSource  `json:"sources,omitempty"`
+	Files     []Files           `json:"files,omitempty"`
 }
 
 // MissedObject is in a file that a slip in directory.include leaves out. Include and Recurse correct the slip.

@@ -4,6 +4,7 @@
 package facts
 
 import (
+	"sync"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -24,6 +25,7 @@ type Installation struct {
 
 	projects   map[string]argocd.Project
 	byInstance map[string]*Entry
+	relatives  func() relatives
 }
 
 // Entry is an Application before it is examined.
@@ -44,6 +46,7 @@ func NewInstallation(read *snapshot.Snapshot, settings *argocd.Settings, tables 
 	for index, cluster := range read.Clusters {
 		in.Clusters = append(in.Clusters, in.newCluster(index, cluster))
 	}
+	in.relatives = sync.OnceValue(in.findRelatives)
 	return in
 }
 

@@ -14,12 +14,14 @@ type Sync struct {
 	Prune       bool
 }
 
-func (s Sync) snippets() []result.Snippet {
+func (s Sync) change(Site) Change { return Change{Syncs: &s} }
+
+func (s Sync) snippets(Site) []result.Snippet {
 	sync := ArgoCD{Title: "Sync", Verb: "sync", Application: s.Application}
 	if s.Prune {
 		sync.Flags = []string{"--prune"}
 	}
-	return sync.snippets()
+	return sync.snippets(Site{})
 }
 
 // ArgoCD is any other "argocd app" command on one Application.
@@ -33,14 +35,14 @@ func HardRefresh(title, application string) ArgoCD {
 	return ArgoCD{Title: title, Verb: "get", Application: application, Flags: []string{"--hard-refresh"}}
 }
 
-func (a ArgoCD) snippets() []result.Snippet {
+func (a ArgoCD) snippets(Site) []result.Snippet {
 	return command(a.Title, append([]string{"argocd", "app", a.Verb, a.Application}, a.Flags...)...)
 }
 
 // ShowRender prints our render of an Application, and changes nothing.
 type ShowRender struct{ Title, Application string }
 
-func (s ShowRender) snippets() []result.Snippet {
+func (s ShowRender) snippets(Site) []result.Snippet {
 	return command(s.Title, "driftaudit", "render", s.Application)
 }
 

@@ -5,12 +5,13 @@ import (
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
 // Nothing stands where an edit would do harm.
 type Nothing struct{}
 
-func (Nothing) snippets() []result.Snippet { return nil }
+func (Nothing) snippets(Site) []result.Snippet { return nil }
 
 // TeachManager tells driftaudit's own config that some fields are a controller's job.
 type TeachManager struct {
@@ -31,11 +32,10 @@ func (t TeachManager) Paths() []string {
 	return slices.Compact(paths)
 }
 
-func (t TeachManager) snippets() []result.Snippet {
-	type manager struct {
-		Name  string   `json:"name"`
-		Class string   `json:"class"`
-		Paths []string `json:"paths"`
+func (t TeachManager) snippets(Site) []result.Snippet {
+	var paths []any
+	for _, path := range t.Paths() {
+		paths = append(paths, path)
 	}
-	return nested("In driftaudit's config", []manager{{t.Name, "operator", t.Paths()}}, "managers")
+	return fragment("In driftaudit's config", kube.Content{"managers": []any{kube.Content{"name": t.Name, "class": "operator", "paths": paths}}})
 }

@@ -30,7 +30,7 @@ func TestEditsPrintAsSnippets(t *testing.T) {
 			`kubectl delete 'clusterrole.rbac.authorization.k8s.io/it'\''s $(id)'`,
 		},
 		{fix.SetSyncOptions("", pod, "Replace=true"), "argocd.argoproj.io/sync-options: Replace=true"},
-		{fix.Declare{Object: pod, Fields: changed}, "spec:\n  containers:\n  - image: new\n    name: b"},
+		{fix.Declare{Object: pod, Fields: changed}, "spec:\n  containers:\n  - name: b\n    image: new"},
 		{fix.IgnoreRule(pod, changed), `.spec.containers[]? | select(.name == "b") | .image`},
 		{fix.IgnoreRule(pod, podDifferences(podWith(t, "nodeSelector: {a/b: c}"), podWith(t, "nodeSelector: {a/b: d}"))), "- /spec/nodeSelector/a~1b"},
 	} {

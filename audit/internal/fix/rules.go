@@ -6,11 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
-	"github.com/driftaudit/driftaudit/audit/result"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -33,6 +30,10 @@ func Narrowest(entries *argocd.Entries, path diff.Path) bool {
 		path = item.Parent()
 		entry = path.Pointer()
 	}
+	if null := path.UpTo(IsNullInGit); null != nil {
+		// Argo CD compares the null itself, whatever is ignored below it.
+		path, entry = null, null.Pointer()
+	}
 	if path.UpTo(func(s diff.Step) bool { return s.IsItem }) != nil {
 		list, entry = &entries.JQ, jqPath(path)
 	}
@@ -42,6 +43,9 @@ func Narrowest(entries *argocd.Entries, path diff.Path) bool {
 	*list = append(*list, entry)
 	return true
 }
+
+// IsNullInGit reports whether Git has a key with no value, where the cluster has a mapping.
+func IsNullInGit(s diff.Step) bool { return s.SetInGit && s.Git == nil && len(kube.Map(s.Live)) > 0 }
 
 func jqPath(path diff.Path) string {
 	var text strings.Builder
@@ -66,61 +70,3 @@ func IgnoreRule(key kube.Key, differences []diff.Difference) AddIgnoreRule {
 	}
 	return rule
 }
-
-// ReplaceRule rewrites an ignore rule where it is defined: in an Application, in argocd-cm or on a manifest.
-type ReplaceRule struct {
-	Title    string
-	Old      *argocd.Rule
-	Selector argocd.Selector
-	Entries  argocd.Entries
-}
-
-// Deletes reports whether no entry is left, so that the rule goes.
-func (r ReplaceRule) Deletes() bool {
-	return len(r.Entries.JSONPointers)+len(r.Entries.JQ)+len(r.Entries.Managers) == 0
-}
-
-func (r ReplaceRule) snippets() []result.Snippet {
-	switch {
-	case r.Deletes():
-		return nil
-	case r.Old.IsSystem():
-		return r.asSetting().snippets()
-	case r.Old.Annotated != nil:
-		if annotation, fits := r.AsAnnotation(); fits {
-			return annotation.snippets()
-		}
-		r.Title += ", for the Application in place of the annotation"
-	}
-	return nested(r.Title, []*argocd.Rule{{Selector: r.Selector, Entries: r.Entries}}, "spec", "ignoreDifferences")
-}
-
-// AsAnnotation rewrites the annotation that the rule comes from. It reports false where Argo CD would not read that,
-// and the rule must move to the Application.
-func (r ReplaceRule) AsAnnotation() (Annotate, bool) {
-	// Lists of strings always encode.
-	body, _ := yaml.Marshal(r.Entries)
-	fits := len(r.Entries.JQ)+len(r.Entries.Managers) == 0 && r.Old.Void == ""
-	return Annotate{Title: r.Title, Object: r.Old.Annotated.Key, Annotations: map[string]string{argocd.IgnoreAnnotation: string(body)}}, fits
-}
-
-func (r ReplaceRule) asSetting() SetSetting {
-	// Lists of strings always encode.
-	body, _ := yaml.Marshal(r.Entries)
-	group, kind := r.Selector.Group, r.Selector.Kind
-	key := argocd.SplitKeyFor(group, kind)
-	switch {
-	case strings.ContainsAny(key, "*?[{"):
-		// A ConfigMap's key cannot hold a glob.
-		key = "resource.customizations"
-		body, _ = yaml.Marshal(map[string]map[string]string{group + "/" + kind: {"ignoreDifferences": string(body)}})
-	case group == "" && len(r.Entries.Managers) > 0:
-		key = argocd.SplitKeyFor("", "_"+kind)
-	}
-	return SetSetting{Title: r.Title, Key: key, Value: string(body)}
-}
-
-// SetSetting sets one key of argocd-cm.
-type SetSetting struct{ Title, Key, Value string }
-
-func (s SetSetting) snippets() []result.Snippet { return nested(s.Title, s.Value, "data", s.Key) }
