@@ -26,7 +26,7 @@ Exit codes: 0 the job was done, whatever it found; 1 it was not; 2 bad usage or 
 	root.SetIn(term.stdin)
 	root.SetOut(term.stdout)
 	root.SetErr(term)
-	addGroup(root, "Auditing", newRunCommand(term), newDemoCommand(term), newScheduleCommand(term), newMergeCommand(term))
+	addGroup(root, "Auditing", newRunCommand(term), newDemoCommand(term), newFixCommand(term), newScheduleCommand(term), newMergeCommand(term))
 	addGroup(root, "Looking closer", newDoctorCommand(term), newExplainCommand(term), newRenderCommand(term), newSnapshotCommand(term))
 	addGroup(root, "Evidence", newKeygenCommand(term), newVerifyCommand(term), newReplayCommand(term), newIndexCommand(term))
 	root.AddCommand(newVersionCommand(term), newWorkerCommand(term))
