@@ -18,7 +18,7 @@ import (
 const (
 	randomApplications = 20
 	// heldOutSeeds have not been used to adjust the model. One that is must make way for a new one.
-	heldOutSeeds = "101 102 103"
+	heldOutSeeds = "104 105 106"
 )
 
 func TestRandomScenariosOnARealArgoCD(t *testing.T) {

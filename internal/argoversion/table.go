@@ -37,6 +37,7 @@ var (
 	PreserveUnknownFieldsCompared     = define(Comparing, "A CRD's `spec.preserveUnknownFields` is compared.", Version{3, 0, 3})
 	RulesAfterDryRun                  = define(Comparing, "Server-side diff applies ignore rules after its dry run, not before.", Version{3, 2, 0})
 	EmptiedMapsKept                   = define(Comparing, "A map that `managedFieldsManagers` empties counts as empty. In other releases it turns into null, which leaves a custom resource OutOfSync in the client-side diff.", Version{3, 2, 0}).endedIn(Version{3, 6, 0})
+	ClaimTemplatesUnstamped           = define(Comparing, "The structured-merge diff no longer adds a null `creationTimestamp` to `volumeClaimTemplates`. From Kubernetes 1.34 on, that keeps a StatefulSet OutOfSync.", Version{3, 2, 0})
 	NoNullTimestamps                  = define(Comparing, "The structured-merge diff no longer expects `creationTimestamp: null` in a StatefulSet's claim templates.", Version{3, 2, 0})
 	ExistingTrackingIDCompared        = define(Comparing, "A wrong tracking ID shows as a difference even on an object that still has the instance label.", Version{3, 4, 6})
 	ServerSideApplyMeansDryRun        = define(Comparing, "`ServerSideApply=true` on an Application selects server-side diff. With `ServerSideDiff=false`, or on a resource alone, it selects the client-side diff. The structured-merge diff is gone.", Version{3, 6, 0})

@@ -1,10 +1,12 @@
 package argocd
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/apply"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
@@ -31,10 +33,33 @@ func (v *View) compare(rules []*Rule) comparison {
 		predicted = v.threeWay(rules, target, live)
 	}
 	if v.typed && !diff.Equal(predicted, live) {
-		predicted = diff.Evened(predicted, live, v.schema, defaultedByArgoCD)
-		live = diff.Evened(live, predicted, v.schema, defaultedByArgoCD)
+		defaulted := diff.Evened(predicted, live, v.schema, defaultedByArgoCD)
+		live = diff.Evened(live, defaulted, v.schema, defaultedByArgoCD)
+		predicted = v.withStampedClaims(predicted, defaulted)
 	}
 	return comparison{predicted, live}
+}
+
+var claimsPath = []string{"spec", "volumeClaimTemplates"}
+
+// withStampedClaims gives the defaulted object. Claim templates that got a default went through the Go types, of which
+// older ones write a null time that a newer server does not store.
+func (v *View) withStampedClaims(plain, defaulted kube.Content) kube.Content {
+	claims, stored := kube.List(defaulted, claimsPath...), kube.List(v.content, claimsPath...)
+	stamps := v.Mode == ServerSideApply && !argoversion.ClaimTemplatesUnstamped.In(v.settings.Version)
+	if !stamps || len(stored) == 0 || diff.Equal(claims, kube.List(plain, claimsPath...)) {
+		return defaulted
+	}
+	if _, serverStamps := kube.Map(stored[0], "metadata")["creationTimestamp"]; serverStamps {
+		return defaulted
+	}
+	stamped := make([]any, len(claims))
+	for i, claim := range claims {
+		metadata := kube.Content{"creationTimestamp": nil}
+		maps.Copy(metadata, kube.Map(claim, "metadata"))
+		stamped[i] = with(kube.Map(claim), metadata, "metadata")
+	}
+	return with(defaulted, stamped, claimsPath...)
 }
 
 // defaultedByArgoCD reports whether its own defaulting of a built-in kind gives one side the value that the other has.
@@ -68,11 +93,11 @@ func (v *View) threeWay(rules []*Rule, target, live kube.Content) kube.Content {
 	for _, last := range candidates {
 		last = with(last, nil, "metadata", "namespace")
 		current := live
-		switch claims := []string{"spec", "volumeClaimTemplates"}; {
+		switch {
 		case !v.typed:
 			current = kube.Map(cutDown(live, last))
 		case v.target.Key.Kind == "StatefulSet":
-			current = with(live, cutDown(kube.Get(live, claims...), kube.Get(last, claims...)), claims...)
+			current = with(live, cutDown(kube.Get(live, claimsPath...), kube.Get(last, claimsPath...)), claimsPath...)
 		}
 		if predicted, err := (apply.ThreeWay{Kind: v.kind(), LastApplied: last, Config: target, Current: current}).Onto(live); err == nil {
 			return predicted

@@ -53,7 +53,7 @@ func (v *View) undoneByDryRun(d diff.Difference) bool {
 	case diff.Default, diff.Allocated:
 		return true
 	case diff.Empty, diff.Spelling:
-		return typeAt(d.Path.Parent()) != ""
+		return typeAt(d.Path.Parent()) != "" || v.defaultPassesForWebhook(d)
 	default:
 		return d.Undeclared() || v.defaultPassesForWebhook(d)
 	}
