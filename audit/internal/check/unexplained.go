@@ -35,7 +35,7 @@ var unexplained = &Check{
 			refused := slices.ContainsFunc(found, func(f Finding) bool { return f.Check == syncFailed && KeyOf(f.Resource) == r.Key })
 			if outOfSyncWithNoDifference(r) && !betweenRounds(r) && backfire(r) == nil && !refused {
 				findings = append(findings, Finding{
-					Severity: result.Low, Resource: resourceOf(r),
+					Severity: severityOfVerdict(r), Resource: resourceOf(r),
 					Summary: fmt.Sprintf("Argo CD says that %s %s is OutOfSync, and we find no difference that it would show.", r.Key.Kind, r.Key.Name),
 					Why:     "Its verdict may be a moment old, or its render may differ from ours.",
 					Cause:   "OutOfSync for no known reason",
@@ -45,6 +45,15 @@ var unexplained = &Check{
 		}
 		return findings
 	},
+}
+
+// severityOfVerdict allows for Argo CD's cache, which takes a while to see what a sync has just made, many CRDs above all.
+func severityOfVerdict(r *facts.Resource) result.Severity {
+	justSynced := r.AppliedByLatestSync() && r.App.Now.Sub(r.App.Status.Operation.FinishedAt) < noticeWithin
+	if r.App.Live && justSynced {
+		return result.Info
+	}
+	return result.Low
 }
 
 func describeLasting(g group) Finding {
