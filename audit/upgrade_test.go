@@ -235,7 +235,7 @@ func withStray(s sketch) sketch {
 
 func TestAnUpgradeToTheSameReleaseChangesNothing(t *testing.T) {
 	t.Parallel()
-	for _, app := range preview(t, openRecording(t, argoCD36).options(), "3.6.7").Applications {
+	for _, app := range preview(t, openRecording(t, beforeUpgrade).options(), "3.4.3").Applications {
 		if app.WillSay != app.ArgoCDSays || len(app.Effects) > 0 {
 			t.Errorf("%+v", app)
 		}

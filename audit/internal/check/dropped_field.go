@@ -10,6 +10,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
 	"github.com/driftaudit/driftaudit/audit/result"
+	"github.com/driftaudit/driftaudit/internal/argoversion"
 )
 
 var droppedField = &Check{
@@ -43,7 +44,8 @@ var droppedField = &Check{
 			Fix:      fix.Fix{Text: "Leave it out of Git: nothing changes in the cluster.", Edits: []fix.Edit{g.restate("Leave it out")}},
 		}
 		if g.first().Path.Under("status") {
-			finding.Why = "The server does not take a status from a manifest. Argo CD compares it all the same, unless ignoreResourceStatusField is all, the default from 3.0."
+			finding.Why = "The server does not take a status from a manifest. Argo CD compares it all the same, unless ignoreResourceStatusField is all, the default from " +
+				argoversion.AllStatusIgnoredByDefault.Releases() + "."
 		}
 		var guesses []string
 		for _, d := range g.differences {
