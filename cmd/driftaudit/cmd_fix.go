@@ -27,10 +27,11 @@ func newFixCommand(term *terminal) *cobra.Command {
 		Long: `Audit, and write each fix that is made in Git as DIR/ID.patch. Each patch is rendered and judged first.
 With no --finding, only those that change nothing in a cluster are written. The rest are listed with the reason.`,
 		Example: `  driftaudit fix --out patches
-  driftaudit fix --finding 3f9c2a41d07be615 --adopt --out patches`,
+  driftaudit fix --finding 3f9c2a41d07be615 --adopt --out patches
+  driftaudit fix --config driftaudit.yaml --open-pr`,
 		Args: cobra.NoArgs,
 	}, term, func(ctx context.Context, cfg *config, _ []string) error { return runFix(ctx, opts, cfg, term) },
-		(*config).clusterFlags, (*config).renderFlags, (*config).selectFlags)
+		(*config).clusterFlags, (*config).renderFlags, (*config).selectFlags, (*config).pullRequestFlags)
 	cmd.Flags().StringSliceVar(&opts.wanted.Findings, "finding", nil, "patch only the finding with this `ID`, even if that changes a cluster; repeatable")
 	cmd.Flags().BoolVar(&opts.wanted.Adopt, "adopt", false, "for each --finding, declare in Git what was changed in the cluster")
 	cmd.Flags().StringVar(&opts.out, "out", "driftaudit-patches", "write the patches into `DIR`")
@@ -39,12 +40,13 @@ With no --finding, only those that change nothing in a cluster are written. The 
 
 func runFix(ctx context.Context, opts fixOptions, cfg *config, term *terminal) error {
 	options, err := cfg.auditOptions(term)
-	if err := errors.Join(err, about("--out", checkWritable(opts.out))); err != nil {
+	client, clientErr := cfg.pullRequestClient()
+	if err := errors.Join(err, clientErr, about("--out", checkWritable(opts.out))); err != nil {
 		return usage(err)
 	}
-	ctx, cancel := cfg.limited(ctx)
+	reading, cancel := cfg.limited(ctx)
 	defer cancel()
-	patches, unpatched, err := audit.MakePatches(ctx, options, opts.wanted)
+	patches, unpatched, err := audit.MakePatches(reading, options, opts.wanted)
 	if err != nil {
 		return err
 	}
@@ -62,10 +64,13 @@ func runFix(ctx context.Context, opts fixOptions, cfg *config, term *terminal) e
 	if _, err := fmt.Fprintf(term.stdout, "%s%d patched, %d not.\n", safe(listing.String()), len(patches), len(unpatched)); err != nil {
 		return err
 	}
-	if len(opts.wanted.Findings) > 0 && len(unpatched) > 0 {
-		return fmt.Errorf("there is no patch for %d of the findings that were asked for", len(unpatched))
+	if client != nil {
+		err = openPullRequests(ctx, term.stdout, client, patches)
 	}
-	return nil
+	if len(opts.wanted.Findings) > 0 && len(unpatched) > 0 {
+		return errors.Join(err, fmt.Errorf("there is no patch for %d of the findings that were asked for", len(unpatched)))
+	}
+	return err
 }
 
 func headline(finding result.Finding) string {

@@ -59,6 +59,8 @@ type config struct {
 	Mail        mail.Config     `json:"mail,omitzero"`
 	Pushgateway pushgateway     `json:"pushgateway,omitzero"`
 
+	PullRequests []pullRequestServer `json:"pullRequests,omitempty"`
+
 	Schedule string      `json:"schedule,omitempty"`
 	TimeZone string      `json:"timeZone,omitempty"`
 	Listen   string      `json:"listen,omitempty"`
@@ -71,6 +73,7 @@ type config struct {
 	mailDryRun bool
 	image      string
 	runOnStart bool
+	openPR     bool
 }
 
 // cloudIdentity says where the token of our own workload identity may go.
@@ -126,6 +129,9 @@ func (c *config) anchor(dir string) {
 		for _, secret := range c.Repositories[i].secrets() {
 			paths = append(paths, &secret.File)
 		}
+	}
+	for i := range c.PullRequests {
+		paths = append(paths, &c.PullRequests[i].TokenFile, &c.PullRequests[i].CAFile)
 	}
 	for _, path := range paths {
 		*path = anchored(*path)
