@@ -20,6 +20,8 @@ type variation struct {
 	want     owed
 	system   bool
 	coverage result.Coverage
+	// unselected audits every Application, for a finding that concerns none of them.
+	unselected bool
 	// also names the checks whose findings the change brings as well.
 	also []string
 }
@@ -179,7 +181,7 @@ var variations = []variation{
 		change: setting("resource.customizations.ignoreDifferences.all", "managedFieldsManagers: [argocd-controller]"),
 	},
 	{
-		name: "a rule for another project's kind of the same name", application: "admin-api", system: true, want: due("rule-matches-nothing", result.Info, "unused"),
+		name: "a rule for another project's kind of the same name", application: "admin-api", system: true, unselected: true, want: due("rule-matches-nothing", result.Info, "unused"),
 		change: setting("resource.customizations.ignoreDifferences.serving.knative.dev_Service", "jsonPointers: [/spec/traffic]"),
 	},
 	{
@@ -195,7 +197,11 @@ func TestVariations(t *testing.T) {
 			t.Parallel()
 			r, id := openRecording(t, recording.ArgoCD3), result.ApplicationID("argocd/"+v.application)
 			r.edit(t, func(key kube.Key, content kube.Content) bool { v.change(key, content); return true })
-			res := run(t, selecting(r, v.application))
+			options := selecting(r, v.application)
+			if v.unselected {
+				options = r.options()
+			}
+			res := run(t, options)
 			assertCoverage(t, res, id, cmp.Or(v.coverage, result.Audited), "")
 			if v.system {
 				id = ""

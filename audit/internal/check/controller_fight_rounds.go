@@ -34,7 +34,7 @@ func fightsBetweenRounds(app *facts.Application, _ []Finding) []Finding {
 		findings = append(findings, Finding{
 			Severity: result.Low, Resource: resourceOf(r),
 			Summary: fmt.Sprintf("Self-heal has run %d times at this revision, and set %s %s back to Git at %s. The audit fell between two rounds, so it saw neither the field nor its writer.",
-				app.Status.Operation.Request.Sync.AutoHealAttempts, r.Key.Kind, r.Key.Name, facts.Stamp(r.LastSetByArgoCD())),
+				app.LatestSync().Request.Sync.AutoHealAttempts, r.Key.Kind, r.Key.Name, facts.Stamp(r.LastSetByArgoCD())),
 			Why:   "Something changes the object after each sync, so no sync lasts.",
 			Cause: "Self-heal keeps setting back a " + r.Key.Kind,
 			Fix: fix.Fix{

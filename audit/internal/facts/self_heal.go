@@ -20,7 +20,7 @@ const (
 // LastSetByArgoCD is the latest time at which Argo CD is known to have written the object, or the zero time.
 func (r *Resource) LastSetByArgoCD() time.Time {
 	var times []time.Time
-	if attempt := r.App.Status.Operation; attempt.ResultFor(r.Key).Status != "" || r.isInSelfHeal() {
+	if attempt := r.App.LatestSync(); attempt.ResultFor(r.Key).Status != "" || r.isInSelfHeal() {
 		times = append(times, attempt.StartedAt, attempt.FinishedAt)
 	}
 	for _, manager := range r.Managers {
@@ -33,7 +33,7 @@ func (r *Resource) LastSetByArgoCD() time.Time {
 
 // isInSelfHeal goes by the list of resources, which no other automated sync has. Argo CD leaves their namespaces out.
 func (r *Resource) isInSelfHeal() bool {
-	request := r.App.Status.Operation.Request
+	request := r.App.LatestSync().Request
 	return request.InitiatedBy.Automated && slices.ContainsFunc(request.Sync.Resources, func(key kube.Key) bool {
 		return key.GroupKind() == r.Key.GroupKind() && key.Name == r.Key.Name
 	})
@@ -41,7 +41,7 @@ func (r *Resource) isInSelfHeal() bool {
 
 // SelfHealedLately reports whether self-heal has just set the object back to what Git has now, or is doing so.
 func (r *Resource) SelfHealedLately() bool {
-	app, attempt := r.App, r.App.Status.Operation
+	app, attempt := r.App, r.App.LatestSync()
 	ofThisRevision := attempt.Running() || app.SyncedThisRevision()
 	working := app.Frozen == "" && !attempt.Failed() && !attempt.Retrying()
 	return r.isInSelfHeal() && ofThisRevision && working && app.Now.Sub(r.LastSetByArgoCD()) < longestRound
@@ -51,7 +51,7 @@ func (r *Resource) SelfHealedLately() bool {
 // revision does, so a small count must also be high for the revision's age.
 func (r *Resource) SelfHealLoops() bool {
 	status := r.App.Status
-	rounds := status.Operation.Request.Sync.AutoHealAttempts
+	rounds := r.App.LatestSync().Request.Sync.AutoHealAttempts
 	if rounds < fewestRounds || !r.SelfHealedLately() {
 		return false
 	}

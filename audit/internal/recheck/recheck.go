@@ -59,7 +59,7 @@ func Application(app *facts.Application, cluster *snapshot.Cluster, earlier, cur
 
 // lookFor takes the finding's resource as the Application has it now, or nil.
 func lookFor(finding *result.Finding, app *facts.Application, cluster *snapshot.Cluster, r *facts.Resource) result.Recheck {
-	syncing := app.Status.Operation.Running() && app.Frozen == ""
+	syncing := app.LatestSync().Running() && app.Frozen == ""
 	switch {
 	case finding.Resource != nil && r == nil:
 		return Object(finding, cluster)
