@@ -109,12 +109,9 @@ func assertSameAsPlugins(t *testing.T, name string, mapped bool) {
 	} else {
 		options.Access.ArgoCDAPI = serveRenders(t, options.Git, applications)
 	}
-	for _, application := range applications {
-		options.Policy.Select.Applications = append(options.Policy.Select.Applications, kube.String(application, "metadata", "name"))
-	}
 	res := run(t, options)
-	for _, application := range options.Policy.Select.Applications {
-		id := result.ApplicationID("argocd/" + application)
+	for _, application := range applications {
+		id := result.ApplicationID("argocd/" + kube.String(application, "metadata", "name"))
 		if applicationOf(want, id).Coverage != result.Audited {
 			continue
 		}
