@@ -134,7 +134,7 @@ func (r *review) healedUnseen(life []step, live bool) {
 		switch {
 		case s.ByArgoCD():
 			suspects = keep(suspects, func(suspect step) bool { return s.Received.Sub(suspect.Completed) <= healsWithin })
-			if s.state == nil && !s.Unsure && len(suspects) > 0 && r.Healed(s.Completed) {
+			if s.state == nil && !s.Unsure && len(suspects) > 0 && r.Healed(s.Time()) {
 				r.add(oneOf(suspects), nil, s.Event, s.Time())
 			}
 			suspects = nil
