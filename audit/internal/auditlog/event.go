@@ -10,8 +10,9 @@ import (
 
 // Timeline is what the log has of one object, oldest first. It is archived, so its JSON names are a stored format.
 type Timeline struct {
-	// From is where the log starts.
+	// From and To are where the log starts and ends.
 	From   time.Time `json:"from"`
+	To     time.Time `json:"to"`
 	Events []*Event  `json:"events,omitempty"`
 	// EndsInGap says that the log may lack writes between the last event and the snapshot.
 	EndsInGap bool `json:"endsInGap,omitempty"`

@@ -22,7 +22,7 @@ func (c *ClusterLog) Timeline(name Name, operations []Operation) *Timeline {
 		events = withoutRepeatedStates(events)
 		c.namePeople(events, operations)
 	}
-	return &Timeline{From: c.Coverage.From, Events: events, EndsInGap: endsInGap}
+	return &Timeline{From: c.Coverage.From, To: c.Coverage.To, Events: events, EndsInGap: endsInGap}
 }
 
 // eventsOf gives copies, with the deletions of the object's whole collection.

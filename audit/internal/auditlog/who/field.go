@@ -32,8 +32,8 @@ type question struct {
 	// managers are the object's after those steps, where they are known.
 	managers []diff.Manager
 	// endsInGap says that the log may lack writes after those steps.
-	endsInGap bool
-	logStart  time.Time
+	endsInGap        bool
+	logStart, logEnd time.Time
 }
 
 // finding is the fields that are reported together.
@@ -105,7 +105,7 @@ func (q question) window() window {
 }
 
 func (h *History) answer(q question) (a answer, w window) {
-	w, q.logStart = q.window(), h.from
+	w, q.logStart, q.logEnd = q.window(), h.from, h.to
 	owners := ownersOf(q.Path, q.managers)
 	if w.whole && w.shown >= 0 && len(w.suspects) == 1 && w.suspects[0].Event == q.steps[w.shown].Event {
 		a = answer{setter: w.suspects[0].Event, confidence: result.Certain}
@@ -144,7 +144,7 @@ func (q question) mayBeSetAgain(setter step, w window, owners []diff.Manager) bo
 	}
 	unlogged := slices.ContainsFunc(timed, func(m diff.Manager) bool { return !q.accountsFor(m) && m.Time.After(setter.Completed) })
 	// Only the entry's own write rules out one in a gap.
-	return unlogged || w.gapSince && !slices.ContainsFunc(timed, func(m diff.Manager) bool { return setter.Spans(m.Time) })
+	return unlogged || w.gapSince && !slices.ContainsFunc(timed, func(m diff.Manager) bool { return setter.Spans(m.Time) && q.accountsFor(m) })
 }
 
 // ownersOf gives the entries whose writes may have set a field. An update owns only what it changed, where an apply also

@@ -15,8 +15,8 @@ import (
 
 // History is one object's timeline, decoded.
 type History struct {
-	// from is where the log starts.
-	from      time.Time
+	// from and to are where the log starts and ends.
+	from, to  time.Time
 	endsInGap bool
 	// live is nil where the object is absent.
 	live    kube.Content
@@ -37,7 +37,7 @@ type step struct {
 
 // NewHistory decodes a timeline. live is nil where the object is absent.
 func NewHistory(timeline *auditlog.Timeline, live kube.Content) *History {
-	h := &History{from: timeline.From, endsInGap: timeline.EndsInGap, live: live, lives: [][]step{nil}}
+	h := &History{from: timeline.From, to: timeline.To, endsInGap: timeline.EndsInGap, live: live, lives: [][]step{nil}}
 	h.created, _ = time.Parse(time.RFC3339, kube.String(live, "metadata", "creationTimestamp"))
 	older := func(e *auditlog.Event) bool { return e.Completed.Before(h.created) }
 	for i, e := range timeline.Events {

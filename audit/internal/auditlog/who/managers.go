@@ -106,7 +106,11 @@ func (q question) stampers(m diff.Manager) []step {
 }
 
 // accountsFor reports whether the log has the entry's latest write. An entry for the scale subresource has no time.
-func (q question) accountsFor(m diff.Manager) bool { return m.Time.IsZero() || len(q.stampers(m)) > 0 }
+// Where the log stops within the entry's second, the write may have come just after.
+func (q question) accountsFor(m diff.Manager) bool {
+	cutOff := q.endsInGap && q.logEnd.Before(m.Time.Add(time.Second))
+	return m.Time.IsZero() || !cutOff && len(q.stampers(m)) > 0
+}
 
 // lastWriter gives the write that stamped the field's entry, where it must have set one of the finding's fields: an
 // update stamps only if it sets a field, the entry has no other, and nothing has taken one from it since.
