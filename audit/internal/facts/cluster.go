@@ -32,6 +32,7 @@ type Cluster struct {
 	mutators    []mutator
 	// custom and volumeClaims hold the custom resources and the PersistentVolumeClaims by namespace.
 	custom, volumeClaims map[string][]*kube.Object
+	customByManager      sync.Map
 	schemas              sync.Map
 }
 

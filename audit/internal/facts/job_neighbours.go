@@ -32,9 +32,8 @@ func (c *Cluster) indexByNamespace() {
 
 // namedByNeighbourOf is the evidence that the writer reconciles a custom resource that names this object.
 func (r *Resource) namedByNeighbourOf(writer *Writer) string {
-	custom := r.cluster.custom
 	for _, namespace := range slices.Compact([]string{r.Key.Namespace, ""}) {
-		for _, neighbour := range custom[namespace] {
+		for _, neighbour := range r.cluster.customOf(namespace, writer.Name) {
 			if neighbour.Key != r.Key && r.isNamedBy(neighbour, writer) {
 				return fmt.Sprintf("It reconciles %s %s, which names this object.", neighbour.Key.Kind, neighbour.Key.Name)
 			}
@@ -43,14 +42,28 @@ func (r *Resource) namedByNeighbourOf(writer *Writer) string {
 	return ""
 }
 
-func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
-	ofItsGroup := sameMaker(domainOf(writer.Name), neighbour.Key.Group) || namedAfter(writer.Name, neighbour.Key.Group)
-	// Most neighbours need not be decoded.
-	if !ofItsGroup && !bytes.Contains(neighbour.JSON(), []byte(`"manager":`+strconv.Quote(writer.Name))) {
-		return false
+func isOfGroup(manager, group string) bool {
+	return sameMaker(domainOf(manager), group) || namedAfter(manager, group)
+}
+
+// customOf gives the custom resources in a namespace that a manager may reconcile. A cluster can have thousands, so
+// they are searched once for each manager.
+func (c *Cluster) customOf(namespace, manager string) []*kube.Object {
+	cached, found := c.customByManager.Load([2]string{namespace, manager})
+	if !found {
+		entry := []byte(`"manager":` + strconv.Quote(manager))
+		cached = slices.DeleteFunc(slices.Clone(c.custom[namespace]), func(object *kube.Object) bool {
+			return !isOfGroup(manager, object.Key.Group) && !bytes.Contains(object.JSON(), entry)
+		})
+		c.customByManager.Store([2]string{namespace, manager}, cached)
 	}
+	objects, _ := cached.([]*kube.Object)
+	return objects
+}
+
+func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
 	content := neighbour.Content()
-	if !ofItsGroup && reconciledPart(diff.Managers(content), writer.Name) == "" {
+	if !isOfGroup(writer.Name, neighbour.Key.Group) && reconciledPart(diff.Managers(content), writer.Name) == "" {
 		return false
 	}
 	beside := neighbour.Key.Namespace == r.Key.Namespace
