@@ -25,6 +25,8 @@ type host struct {
 
 	steps []step
 	asked map[job.Query]bool
+	// offered holds the listings of the folders that were read ahead.
+	offered map[job.Query]bool
 	// unsteady is set when a question failed, and so might be answered otherwise next time.
 	unsteady bool
 }
@@ -51,14 +53,18 @@ func (h *host) Ask(query job.Query) job.Answer {
 		answer.Failure = job.Fail(err)
 		h.unsteady = h.unsteady || err != nil
 	}
+	h.record(taken)
+	return answer
+}
+
+func (h *host) record(taken step) {
 	if h.asked == nil {
 		h.asked = map[job.Query]bool{}
 	}
-	if !h.asked[query] {
-		h.asked[query] = true
+	if !h.asked[taken.query] {
+		h.asked[taken.query] = true
 		h.steps = append(h.steps, taken)
 	}
-	return answer
 }
 
 // look answers a question short of reading the content, which it leaves to the function that it returns, if any.

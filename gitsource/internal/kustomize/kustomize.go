@@ -107,7 +107,7 @@ func (b *build) collect(resources resmap.ResMap) (job.Result, error) {
 		if err := b.restoreOrigin(object); err != nil {
 			return job.Result{}, err
 		}
-		document, err := object.MarshalJSON()
+		document, err := asJSON(object)
 		var manifests []job.Manifest
 		if err == nil {
 			manifests, err = manifest.FromJSON(document, "")

@@ -19,18 +19,30 @@ type Limits struct {
 	Memory int64
 }
 
+// Host answers a worker, and spares it questions.
+type Host interface {
+	job.Host
+	// Offer answers the questions that are likely to follow one, without counting them as asked.
+	Offer(job.Query, job.Answer) map[job.Query]job.Answer
+	// Took counts one of those as asked.
+	Took(job.Query)
+}
+
 // order goes to a worker: a Job to start on, or the Answer to its question.
 type order struct {
 	// Job is JSON, which keeps an empty block apart from an absent one.
 	Job    []byte
 	Memory int64
 	Answer job.Answer
+	Offers map[job.Query]job.Answer
 	// JQ comes from jq.InWorkers, in place of a Job. A worker serves both, so that a program needs only one command.
 	JQ *jq.Question
 }
 
 // report comes from a worker: a question, or the end of its Job.
 type report struct {
+	// Took has the questions that offers answered since the last report, in order.
+	Took    []job.Query
 	Done    bool
 	Query   job.Query
 	Result  job.Result
@@ -51,7 +63,7 @@ func NewPool(command []string, limits Limits) *Pool {
 }
 
 // Render runs a Job. A worker that crashes or passes a limit fails that Job only.
-func (p *Pool) Render(ctx context.Context, work job.Job, host job.Host) (job.Result, error) {
+func (p *Pool) Render(ctx context.Context, work job.Job, host Host) (job.Result, error) {
 	if len(p.command) == 0 {
 		return renderHere(ctx, work, host)
 	}
@@ -62,13 +74,19 @@ func (p *Pool) Render(ctx context.Context, work job.Job, host job.Host) (job.Res
 	var last report
 	err = p.processes.Use(ctx, func(worker *sandbox.Process) error {
 		next := order{Job: encoded, Memory: p.limits.Memory}
-		for left := p.limits.Time; ; next = (order{Answer: host.Ask(last.Query)}) {
+		for left := p.limits.Time; ; {
 			started := time.Now()
 			last = report{}
-			if err := worker.Exchange(next, &last, left); err != nil || last.Done {
+			err := worker.Exchange(next, &last, left)
+			left -= time.Since(started)
+			for _, query := range last.Took {
+				host.Took(query)
+			}
+			if err != nil || last.Done {
 				return p.explain(err)
 			}
-			left -= time.Since(started)
+			answer := host.Ask(last.Query)
+			next = order{Answer: answer, Offers: host.Offer(last.Query, answer)}
 		}
 	})
 	switch {

@@ -44,6 +44,9 @@ func Serve(in io.Reader, out io.Writer) error {
 type connection struct {
 	reports *gob.Encoder
 	orders  chan order
+	// known has the answers for this Job that need no question, and took those that were used and are not yet reported.
+	known map[job.Query]job.Answer
+	took  []job.Query
 }
 
 func (c *connection) listen(in io.Reader) error {
@@ -78,19 +81,36 @@ func (c *connection) carryOut(next order) error {
 	if err := json.Unmarshal(next.Job, &work); err != nil {
 		return err
 	}
+	c.known, c.took = map[job.Query]job.Answer{}, nil
 	result, err := renderer.Render(work, c)
 	if err != nil {
 		result = job.Result{}
 	}
-	return c.reports.Encode(report{Done: true, Result: result, Failure: job.Fail(err)})
+	return c.reports.Encode(report{Took: c.took, Done: true, Result: result, Failure: job.Fail(err)})
 }
 
-// Ask passes a question to the parent.
+// Ask passes a question to the parent, unless that has answered it already.
 func (c *connection) Ask(query job.Query) job.Answer {
-	if err := c.reports.Encode(report{Query: query}); err != nil {
+	if answer, known := c.known[query]; known {
+		if query.Op == job.OpRead {
+			delete(c.known, query) // The renderer may change its data.
+		}
+		c.took = append(c.took, query)
+		return answer
+	}
+	if err := c.reports.Encode(report{Took: c.took, Query: query}); err != nil {
 		return job.Answer{Failure: job.Fail(err)}
 	}
-	return (<-c.orders).Answer
+	reply := <-c.orders
+	c.took = nil
+	if query.Op == job.OpStat && reply.Answer.Failure.Err() == nil {
+		c.known[query] = reply.Answer
+	}
+	for read, file := range reply.Offers {
+		c.known[read] = file
+		c.known[job.Query{Op: job.OpStat, Root: read.Root, Path: read.Path}] = job.Answer{Kind: file.Kind, Real: file.Real}
+	}
+	return reply.Answer
 }
 
 // RoundTrip has the parent download a URL, so that a worker opens no connection.

@@ -1,0 +1,58 @@
+package gitsource
+
+import (
+	"path"
+	"slices"
+
+	"github.com/driftaudit/driftaudit/gitsource/internal/job"
+)
+
+// A renderer that looks at a folder mostly goes on to read its manifests, and each question to another process costs
+// more than a small file does.
+const mostOffered, mostOfferedBytes = 64, 256 << 10
+
+var offeredExtensions = []string{".yaml", ".yml", ".tpl"}
+
+// Offer reads ahead in the folder that a question was about. It records nothing.
+func (h *host) Offer(asked job.Query, answer job.Answer) map[job.Query]job.Answer {
+	if answer.Kind != job.Dir {
+		return nil
+	}
+	asked.Op = job.OpList
+	if h.offered[asked] {
+		return nil
+	}
+	if h.offered == nil {
+		h.offered = map[job.Query]bool{}
+	}
+	h.offered[asked] = true
+	_, listing, _ := h.look(asked)
+	offers, size := map[job.Query]job.Answer{}, 0
+	for _, entry := range listing.Entries {
+		if len(offers) == mostOffered || size > mostOfferedBytes {
+			break
+		}
+		if entry.Kind != job.File || !slices.Contains(offeredExtensions, path.Ext(entry.Name)) {
+			continue
+		}
+		query := job.Query{Op: job.OpRead, Root: asked.Root, Path: path.Join(asked.Path, entry.Name)}
+		_, file, content := h.look(query)
+		if content == nil {
+			continue
+		}
+		var err error
+		if file.Data, err = content(); err == nil && len(file.Data) <= mostOfferedBytes {
+			offers[query] = file
+		}
+		size += len(file.Data)
+	}
+	return offers
+}
+
+// Took records a question that an offer has answered.
+func (h *host) Took(query job.Query) {
+	if !h.asked[query] {
+		taken, _, _ := h.look(query)
+		h.record(taken)
+	}
+}
