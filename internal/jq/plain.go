@@ -28,7 +28,8 @@ func isPlain(q *gojq.Query) bool {
 	if defines := len(q.FuncDefs)+len(q.Patterns) > 0; defines || !slices.Contains(plainOperators, q.Op) {
 		return false
 	}
-	return isPlain(q.Left) && isPlain(q.Right) && (q.Term == nil || isPlainTerm(q.Term))
+	plainTerm := q.Term == nil || isPlainTerm(q.Term)
+	return plainTerm && isPlain(q.Left) && isPlain(q.Right)
 }
 
 func isPlainTerm(t *gojq.Term) bool {
@@ -53,7 +54,10 @@ func isPlainTerm(t *gojq.Term) bool {
 
 // isPlainIndex refuses a slice, one step of which stands for any number of paths.
 func isPlainIndex(i *gojq.Index) bool {
-	return i == nil || !i.IsSlice && isLiteral(i.Str) && isPlain(i.Start)
+	if i == nil {
+		return true
+	}
+	return !i.IsSlice && isLiteral(i.Str) && isPlain(i.Start)
 }
 
 func isLiteral(s *gojq.String) bool { return s == nil || len(s.Queries) == 0 }
