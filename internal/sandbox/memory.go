@@ -15,7 +15,7 @@ const (
 	// idleMemory is the most that a worker holds on to between orders.
 	idleMemory = 160 << 20
 	// gcPercent trades a little memory for speed: a render makes much garbage and keeps little.
-	gcPercent = 300
+	gcPercent = 200
 )
 
 // MemoryGuard ends the process when its work takes more than its limit.

@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // maxProcesses bounds memory on a machine with many cores.
 const maxProcesses = 4
 
+const longestIdle = time.Second
+
 // ErrNotStarted is in the error of work for which no process could be started.
 var ErrNotStarted = errors.New("no process could be started")
 
-// Pool starts processes as they are needed, and keeps them. It is safe for concurrent use.
+// Pool starts processes as they are needed, and keeps them while they have work. It is safe for concurrent use.
 type Pool struct {
 	command []string
 	slots   chan struct{}
@@ -83,7 +86,18 @@ func (p *Pool) giveBack(process *Process) {
 		process.stop()
 		return
 	}
-	p.idle = append(p.idle, process)
+	p.idle, process.idleSince = append(p.idle, process), time.Now()
+	time.AfterFunc(longestIdle, p.retire)
+}
+
+// retire stops the processes that have long had no work, as the audit's next stage needs their memory.
+func (p *Pool) retire() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for len(p.idle) > 0 && time.Since(p.idle[0].idleSince) >= longestIdle {
+		p.idle[0].stop()
+		p.idle = p.idle[1:]
+	}
 }
 
 // Close stops the idle processes now, and the others as they finish.

@@ -67,7 +67,12 @@ func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *k
 	})
 	v.withRules = v.withoutRules
 	if v.rulesAct() {
-		v.withRules = sync.OnceValue(func() comparison { return v.compare(v.Rules) })
+		v.withRules = sync.OnceValue(func() comparison {
+			if v.rulesLeaveAtRest() && v.isAtRest() {
+				return comparison{}
+			}
+			return v.compare(v.Rules)
+		})
 	}
 	return v
 }
@@ -76,11 +81,12 @@ func (v *View) kind() schema.GroupVersionKind {
 	return v.target.Key.GroupKind().WithVersion(v.target.Version)
 }
 
-func (v *View) rulesAct() bool {
-	byManager := slices.ContainsFunc(v.Managers, func(m diff.Manager) bool {
+func (v *View) rulesAct() bool { return v.trustsAManager() || len(v.FromGit)+len(v.FromLive) > 0 }
+
+func (v *View) trustsAManager() bool {
+	return slices.ContainsFunc(v.Managers, func(m diff.Manager) bool {
 		return slices.ContainsFunc(v.Rules, func(rule *Rule) bool { return rule.Trusts(m.Name) })
 	})
-	return byManager || len(v.FromGit)+len(v.FromLive) > 0
 }
 
 // OutOfSync predicts Argo CD's verdict on the resource.

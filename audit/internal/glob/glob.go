@@ -40,8 +40,11 @@ func Check(pattern string) error {
 
 // Covers reports whether a field's path, or a node above it, fits a pattern in which only "*" is special.
 func Covers(pattern, path string) bool {
-	if literal, _, _ := strings.Cut(pattern, "*"); !strings.HasPrefix(path, literal) {
-		return false // Most paths end here, and the tables are long.
+	// Most paths end here, and the tables are long.
+	for literal := range strings.SplitSeq(pattern, "*") {
+		if !strings.Contains(path, literal) {
+			return false
+		}
 	}
 	return wildcard.Match(pattern, path) || wildcard.Match(pattern+".*", path) || wildcard.Match(pattern+"[*", path)
 }

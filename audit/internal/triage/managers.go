@@ -3,6 +3,7 @@ package triage
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/driftaudit/driftaudit/audit/internal/glob"
 )
@@ -104,6 +105,7 @@ var anyControllersJobs = []string{caBundle}
 type Tables struct {
 	managers, taught []Manager
 	custom           []Sensitive
+	pathsByKind      sync.Map
 }
 
 // New puts a user's rows before the built-in ones.

@@ -109,7 +109,16 @@ func (t *Tables) StakeAt(key kube.Key, object kube.Content, path string, live an
 		stake.Custom = true
 		return stake
 	}
-	return highest(forKind(builtInPaths, key), object, path, live)
+	return highest(t.builtInFor(key), object, path, live)
+}
+
+func (t *Tables) builtInFor(key kube.Key) []Sensitive {
+	cached, found := t.pathsByKind.Load(key.GroupKind())
+	if !found {
+		cached, _ = t.pathsByKind.LoadOrStore(key.GroupKind(), forKind(builtInPaths, key))
+	}
+	rows, _ := cached.([]Sensitive)
+	return rows
 }
 
 func forKind(rows []Sensitive, key kube.Key) []Sensitive {
