@@ -82,6 +82,9 @@ func comparisonCause(message string) (words, text string) {
 		return "a list in a manifest has one key twice", "Keep one of the items in Git."
 	case strings.Contains(message, "dryrun mode"):
 		return "the cluster refuses the dry run of its server-side diff", "Fix what the message names in Git."
+	case strings.Contains(message, "unable to resolve parseableType"):
+		return "it has no schema for a kind that it applies server-side",
+			"If the CRD is installed, Argo CD read the cluster's schemas before that: restart the application controller."
 	case containsAny(message, "unable to resolve", "reference not found"):
 		return "its revision is not in the repository", "Correct targetRevision."
 	case containsAny(message, "authentication required", "repository not found", "permission denied", "Permission denied"):

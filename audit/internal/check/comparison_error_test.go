@@ -14,6 +14,10 @@ func TestComparisonError(t *testing.T) {
 			want: want("comparison-error medium"), mentions: want("path is not in the repository"),
 		},
 		{
+			name: "a schema is missing, and no revision", story: web.CannotCompare("unable to resolve parseableType for GroupVersionKind: example.com/v1, Kind=Queue"),
+			want: want("comparison-error medium"), mentions: want("restart the application controller"),
+		},
+		{
 			name: "the repository refuses", story: web.CannotCompare("authentication required"),
 			want: want("comparison-error medium"), mentions: want("credentials"),
 		},
