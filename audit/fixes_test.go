@@ -142,7 +142,7 @@ func assertFixed(t *testing.T, r *recorded, findings []result.Finding, remedies 
 		for _, after := range findingsOf(res, before.Application) {
 			sameRule := before.Resource != nil || before.Application != "" || after.Rule.ID == before.Rule.ID
 			if after.Check == before.Check && nameOf(after) == nameOf(before) && after.Writer == before.Writer && sameRule && after.Severity != result.Info {
-				t.Errorf("%s: after %q it is still found: %s", before.Application, before.Fix.Snippets, after.Summary)
+				t.Errorf("%s: after %v it is still found: %s", before.Application, before.Fix.Snippets, after.Summary)
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func TestWithoutGitAFieldTakenFromAServerSideApplyIsNotCalledAdded(t *testing.T)
 	changed := findingsOf(res, "argocd/image-hand-ssa")
 	due("unmanaged-field", result.High, "Look at Git").assertPaid(t, changed)
 	if snippets := changed[0].Fix.Snippets; len(snippets) > 0 {
-		t.Errorf("the fix would remove an image that Git sets: %q", snippets)
+		t.Errorf("the fix would remove an image that Git sets: %v", snippets)
 	}
 	due("unmanaged-field", result.Medium, "kubectl patch").assertPaid(t, findingsOf(res, "argocd/paused-ssa"))
 	assertAlarms(t, findingsOf(res, "argocd/unrespected-ssa"))

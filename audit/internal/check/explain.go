@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/result"
@@ -79,6 +80,9 @@ func (g group) finding() Finding {
 	finding := g.check.describe(g)
 	finding.Check, finding.Writer, finding.Differences = g.check, g.writerName(), g.differences
 	finding.Resource, finding.Attribution = resourceOf(g.Resource), g.who()
+	if stop := g.first().Stops; stop != "" && g.first().Job == "" && strings.HasPrefix(finding.Summary, capitalise(stop)) {
+		finding.Cause = "Outside Git, " + stop
+	}
 	if g.rule != nil {
 		finding.Rule = refOf(g.rule)
 	}

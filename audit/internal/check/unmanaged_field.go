@@ -38,8 +38,6 @@ var unmanagedField = &Check{
 			finding.Cause = "Additions that are the job of " + g.culprit()
 		case g.blamesAdmission() && len(g.Managers) > 0:
 			finding.Cause = admissionCause + enumerate(g.Mutators, 5)
-		case g.first().Stops != "":
-			finding.Cause = "Something was stopped or paused outside Git by " + g.culprit()
 		}
 		if len(g.jobs) > 0 {
 			finding.Why += fmt.Sprintf(" It also has %s, which is a controller's own job.", group{differences: g.jobs}.paths())

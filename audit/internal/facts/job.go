@@ -59,7 +59,7 @@ func (r *Resource) reconciledBy(writer *Writer) string {
 	return ""
 }
 
-// reconciledPart gives "status" or "finalizer" where a manager of this name owns one.
+// reconciledPart gives the status, the finalizer or the owner reference, where a manager of this name owns one.
 func reconciledPart(managers []diff.Manager, name string) string {
 	owns := func(names ...string) bool {
 		return slices.ContainsFunc(managers, func(m diff.Manager) bool { return m.Name == name && m.Lists(names...) })
@@ -69,6 +69,8 @@ func reconciledPart(managers []diff.Manager, name string) string {
 		return "status"
 	case owns("metadata", "finalizers"):
 		return "finalizer"
+	case owns("metadata", "ownerReferences"):
+		return "owner reference"
 	}
 	return ""
 }

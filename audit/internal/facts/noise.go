@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
@@ -41,7 +42,7 @@ var bookkeepingAnnotations = []string{
 	"meta.helm.sh/*", "notified.notifications.argoproj.io", "rollout.argoproj.io/*",
 	kube.ArgoCDPrefix + "refresh", kube.ArgoCDPrefix + "hydrate", kube.ArgoCDPrefix + "deletion-approved",
 	"cloud.google.com/neg-status", "ingress.kubernetes.io/{backends,*forwarding-rule,*target-proxy,url-map,ssl-cert}",
-	"field.cattle.io/publicEndpoints", "cattle.io/status", "lifecycle.cattle.io/*", "openshift.io/sa.scc.*",
+	"field.cattle.io/publicEndpoints", "cattle.io/status", "lifecycle.cattle.io/*", "openshift.io/{sa.scc.*,host.generated}",
 	"metallb.*/ip-allocated-from-pool", "cni.projectcalico.org/*", "k8s.v1.cni.cncf.io/network-status",
 }
 
@@ -123,7 +124,7 @@ func (d *Difference) liveOnlyNoise() *Noise {
 	admitted := len(r.Mutators) > 0 && r.Schema != nil
 	undescribed := r.Schema == nil || d.inUndeclaredField()
 	switch {
-	case d.Path.Last().Name == "kubectl.kubernetes.io/restartedAt" || d.Path.Under("spec", "restartAt"):
+	case strings.HasSuffix(d.Path.Last().Name, "/restartedAt") || d.Path.Under("spec", "restartAt"):
 		return restart
 	case d.isBookkeeping():
 		return bookkeeping

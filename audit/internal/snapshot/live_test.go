@@ -123,7 +123,7 @@ func TestALiveClusterIsReadAndSaved(t *testing.T) {
 		t.Errorf("more than the metadata was read: %v", secret)
 	}
 	assertWhyNot(t, cluster, keyIn(configMapKind, "shop", "gone"), Absent, "")
-	assertWhyNot(t, cluster, kube.Key{Kind: "Pod", Namespace: "shop", Name: "web"}, Unknown, "no list of pods")
+	assertWhyNot(t, cluster, kube.Key{Group: "apps", Kind: "ReplicaSet", Namespace: "shop", Name: "web"}, Unknown, "no list of replicasets")
 	assertWhyNot(t, cluster, kube.Key{Group: "absent.example.com", Kind: "A", Name: "a"}, NotServed, "")
 
 	saved := written(t, &Snapshot{plane, []*Cluster{cluster}})
