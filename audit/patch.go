@@ -167,7 +167,7 @@ func (p *patcher) choose(s subject, id string) (fix.Change, error) {
 	switch {
 	case mask.Masked(fmt.Sprint(change.Manifest, change.Application)):
 		return change, errors.New("it has a masked value, which is never written into Git")
-	case change.Consent == fix.Adoption && !(named && p.wanted.Adopt):
+	case change.Consent == fix.Adoption && (!named || !p.wanted.Adopt):
 		return change, fmt.Errorf("the patch would declare in Git what the cluster has: ask for it with --finding %s --adopt", id)
 	case change.Consent == fix.Named && !named:
 		return change, fmt.Errorf("the patch would change what Argo CD does: ask for it with --finding %s", id)

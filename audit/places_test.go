@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -129,11 +130,8 @@ func TestAValueIsTracedToWhatSetsIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := testgit.Files{}
-			for _, some := range []testgit.Files{c.shared, c.own} {
-				for path, text := range some {
-					files[path] = text
-				}
-			}
+			maps.Copy(files, c.shared)
+			maps.Copy(files, c.own)
 			options, _ := smallFleet{files, map[string]string{"app": "path: app, " + c.source}, map[string]string{"app": liveMap("web", "data: {mode: other}")}}.open(t)
 			var got []string
 			for _, finding := range run(t, options).Findings {

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
@@ -116,10 +117,7 @@ func insertion(at diff.Path, items []any) yamledit.Op {
 // withoutDefaults leaves out of a live item what the server would fill in: what is no difference once it is left out.
 func withoutDefaults(at diff.Path, path yamledit.Path) any {
 	root, item := at[0], at.Last().Live
-	kept := kube.Content{}
-	for name, value := range kube.Map(item) {
-		kept[name] = value
-	}
+	kept := maps.Clone(kube.Map(item))
 	for _, name := range []string{"imagePullPolicy", "terminationMessagePath", "terminationMessagePolicy", "resources", "protocol"} {
 		value, has := kept[name]
 		if !has {

@@ -48,7 +48,7 @@ func (t *Tracer) Rewrites(key kube.Key, ops []yamledit.Op, keepToOwn bool) iter.
 		case o.overlay != nil:
 			ways = append(ways, o.asPatch(ops))
 		case o.place.Kind == result.InTemplate && (inTemplate || err != nil):
-			ways = append(t.byValuesOfTheirName(o, ops), atSource)
+			ways = slices.Concat(t.byValuesOfTheirName(o, ops), ways)
 		}
 		if err != nil && !yield(nil, err) {
 			return
