@@ -14,7 +14,7 @@ func newRootCommand(term *terminal) *cobra.Command {
 		Use:   "driftaudit",
 		Short: "Audit Argo CD for the drift that it does not show",
 		Long: `driftaudit compares what Argo CD's Applications have in Git with what their clusters run. It reports the drift
-that Argo CD ignores, and why Applications stay OutOfSync. It only reads.
+that Argo CD ignores, and why Applications stay OutOfSync. It never writes to a cluster.
 
 Start with "driftaudit demo", then "driftaudit run" for the cluster of your kubeconfig.
 

@@ -48,6 +48,12 @@ func TestEvidenceOfAControllersJob(t *testing.T) {
 			want: want("unmanaged-field info ConfigMap/config data.feed by controller"), mentions: []string{"It reconciles Feed feed"},
 		},
 		{
+			name: "the object names the neighbour",
+			story: testapp.Deployed(testapp.With(testapp.Config, "metadata: {annotations: {example.org/feeds: feed}}")).
+				Create("controller", fmt.Sprintf(neighbour, "other")).Edit("controller", "ConfigMap", "data: {feed: a}"),
+			want: want("unmanaged-field info ConfigMap/config data.feed by controller"),
+		},
+		{
 			name: "a neighbour that names another", story: config.Create("controller", fmt.Sprintf(neighbour, "other")).Edit("controller", "ConfigMap", "data: {feed: a}"),
 			want: want("unmanaged-field low ConfigMap/config data.feed by controller"), mentions: []string{"managers:", "name: controller", "- data.feed"},
 		},

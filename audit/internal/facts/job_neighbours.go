@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -30,12 +31,13 @@ func (c *Cluster) indexByNamespace() {
 	}
 }
 
-// namedByNeighbourOf is the evidence that the writer reconciles a custom resource that names this object.
+// namedByNeighbourOf is the evidence that the writer reconciles a custom resource that names this object, or
+// that this object names in an annotation.
 func (r *Resource) namedByNeighbourOf(writer *Writer) string {
 	for _, namespace := range slices.Compact([]string{r.Key.Namespace, ""}) {
 		for _, neighbour := range r.cluster.customOf(namespace, writer.Name) {
 			if neighbour.Key != r.Key && r.isNamedBy(neighbour, writer) {
-				return fmt.Sprintf("It reconciles %s %s, which names this object.", neighbour.Key.Kind, neighbour.Key.Name)
+				return fmt.Sprintf("It reconciles %s %s, which refers to this object.", neighbour.Key.Kind, neighbour.Key.Name)
 			}
 		}
 	}
@@ -63,7 +65,8 @@ func (c *Cluster) customOf(namespace, manager string) []*kube.Object {
 
 func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
 	content := neighbour.Content()
-	if !isOfGroup(writer.Name, neighbour.Key.Group) && reconciledPart(diff.Managers(content), writer.Name) == "" {
+	reconciles := isOfGroup(writer.Name, neighbour.Key.Group) || reconciledPart(diff.Managers(content), writer.Name) != ""
+	if !reconciles || kube.Get(content, "metadata", "deletionTimestamp") != nil {
 		return false
 	}
 	beside := neighbour.Key.Namespace == r.Key.Namespace
@@ -72,7 +75,17 @@ func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
 	if beside && (namesake || slices.Contains(namespaceWideKinds, neighbour.Key.Kind)) {
 		return true
 	}
-	return r.isNamedIn("spec", content["spec"])
+	return r.isNamedIn("spec", content["spec"]) || (beside && r.namesInAnnotation(neighbour.Key))
+}
+
+// namesInAnnotation looks at the annotations in Git that are in the domain of the neighbour's API group.
+func (r *Resource) namesInAnnotation(neighbour kube.Key) bool {
+	for key, value := range kube.Map(r.Target.Content, "metadata", "annotations") {
+		if sameMaker(domainOf(key), neighbour.Group) && slices.Contains(strings.Split(kube.String(value), ","), neighbour.Name) {
+			return true
+		}
+	}
+	return false
 }
 
 // isNamedIn looks for the object's name, or a selector of its labels. A pod template only describes other objects.
