@@ -14,7 +14,7 @@ import (
 )
 
 // AuditLogs says where the API servers' audit logs are. Its JSON names are keys of the config file.
-type AuditLogs struct {
+type AuditLogs struct { //nolint:revive // They are Kubernetes' audit logs, and not this package's logs.
 	// Paths are files, folders, buckets' URLs, or "-" for Access.Stdin. They serve the clusters that have none of their own.
 	Paths []string `json:"paths,omitempty"`
 	// Clusters maps a destination's name or server to its own paths.

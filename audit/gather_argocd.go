@@ -51,7 +51,7 @@ func (g *gatherer) renderSomehow(ctx context.Context, entry *facts.Entry, reques
 		g.secrecy.Add(entry.Application, g.clusterOf(entry))
 	}
 	rendering, apiErr := g.askArgoCD(ctx, entry, request)
-	refusal, refused := errors.AsType[*argoapi.Refusal](apiErr)
+	refusal, refused := errors.AsType[*argoapi.RefusalError](apiErr)
 	switch {
 	case apiErr == nil:
 		return rendering, nil

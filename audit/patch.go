@@ -180,13 +180,14 @@ func subjectOf(finding result.Finding, change fix.Change) string {
 	if finding.Resource != nil && change.Application == nil {
 		what = finding.Resource.Kind + " " + finding.Resource.Name
 	}
-	switch {
-	case change.Consent == fix.Adoption:
+	switch change.Consent {
+	case fix.Adoption:
 		return oneLine("Declare what the cluster has in " + what)
-	case change.Consent == fix.Harmless:
+	case fix.Harmless:
 		return oneLine("Write " + what + " as the cluster stores it")
+	default:
+		return oneLine("Fix " + finding.Check + " in " + what)
 	}
-	return oneLine("Fix " + finding.Check + " in " + what)
 }
 
 // bodyOf starts each line with a word of its own, as git am takes some beginnings for the end of the message.

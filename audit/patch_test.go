@@ -140,12 +140,12 @@ func TestAHandEditIsAdoptedWhereItHarmsNobody(t *testing.T) {
 		"a credential":                    {files: plain, live: "data: {mode: fast, password: made-up-for-this-test}", wantRefusal: "masked"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			fleet := smallFleet{c.files, map[string]string{"app": "path: app, " + c.source}, map[string]string{"app": liveMap("web", edited)}}
+			fleet := smallFleet{c.files, map[string]string{"app": "path: app, " + c.source}, map[string]string{"app": liveMap(edited)}}
 			if c.live != "" {
-				fleet.live["app"] = liveMap("web", c.live)
+				fleet.live["app"] = liveMap(c.live)
 			}
 			if c.other != "" {
-				fleet.sources["other"], fleet.live["other"] = c.other, liveMap("web", "data: {mode: fast}")
+				fleet.sources["other"], fleet.live["other"] = c.other, liveMap("data: {mode: fast}")
 			}
 			options, repository := fleet.open(t)
 			options.Policy.Select.Applications = c.selected

@@ -89,14 +89,14 @@ const (
 	smallListed = "resources:\n- web.yaml\n"
 )
 
-func liveMap(name, rest string) string {
-	return "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: NS, name: " + name + "}, " + rest + "}"
+func liveMap(rest string) string {
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: NS, name: web}, " + rest + "}"
 }
 
 func TestAnEditIsNotOfferedWhereItWouldChangeAnotherApplication(t *testing.T) {
 	options, _ := smallFleet{
 		testgit.Files{"app/web.yaml": smallMap + "fast\n"}, map[string]string{"app": "path: app", "other": "path: app"},
-		map[string]string{"app": liveMap("web", "data: {mode: fast, extra: added}"), "other": liveMap("web", "data: {mode: fast}")},
+		map[string]string{"app": liveMap("data: {mode: fast, extra: added}"), "other": liveMap("data: {mode: fast}")},
 	}.open(t)
 	findings := findingsOf(run(t, options), "argocd/app")
 	offered := findings[slices.IndexFunc(findings, func(f result.Finding) bool { return f.Check == "unmanaged-field" })].Fix
@@ -132,7 +132,7 @@ func TestAValueIsTracedToWhatSetsIt(t *testing.T) {
 			files := testgit.Files{}
 			maps.Copy(files, c.shared)
 			maps.Copy(files, c.own)
-			options, _ := smallFleet{files, map[string]string{"app": "path: app, " + c.source}, map[string]string{"app": liveMap("web", "data: {mode: other}")}}.open(t)
+			options, _ := smallFleet{files, map[string]string{"app": "path: app, " + c.source}, map[string]string{"app": liveMap("data: {mode: other}")}}.open(t)
 			var got []string
 			for _, finding := range run(t, options).Findings {
 				for _, place := range finding.Places {

@@ -26,6 +26,6 @@ func paceCollector() {
 		least = percentWithWorkers
 	}
 	percent := min(max(100*leastGarbage/max(live[0].Value.Uint64(), 1), least), mostPercent)
-	debug.SetGCPercent(int(percent))
+	debug.SetGCPercent(int(percent)) //nolint:gosec // It is at most mostPercent.
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

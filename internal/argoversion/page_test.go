@@ -22,14 +22,14 @@ func page() string {
 		behaviours := slices.DeleteFunc(slices.Clone(all), func(b *Behaviour) bool { return b.Area != area })
 		slices.SortStableFunc(behaviours, func(a, b *Behaviour) int { return slices.Compare(a.since[0][:], b.since[0][:]) })
 		for _, behaviour := range behaviours {
-			releases := behaviour.Releases()
+			fmt.Fprintf(&page, "| %s", behaviour.Releases())
 			for _, release := range behaviour.only {
-				releases += fmt.Sprintf(", and in %s alone", release)
+				fmt.Fprintf(&page, ", and in %s alone", release)
 			}
 			if behaviour.until.Known() {
-				releases += fmt.Sprintf(", and no longer in %s", behaviour.until)
+				fmt.Fprintf(&page, ", and no longer in %s", behaviour.until)
 			}
-			fmt.Fprintf(&page, "| %s | %s |\n", releases, behaviour.Text)
+			fmt.Fprintf(&page, " | %s |\n", behaviour.Text)
 		}
 	}
 	page.WriteString("\n## Bundled tools\n\n[Rendering](rendering.md#by-version-of-argo-cd) says which releases stand in for these. Late patch\nreleases of an older line may bundle a newer Kustomize.\n\n| From | Helm | Kustomize |\n|---|---|---|\n")

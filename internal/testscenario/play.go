@@ -32,7 +32,8 @@ func (s Suite) Play(t *testing.T, then func(t *testing.T, argo *testargocd.ArgoC
 		for i, scenario := range s.Scenarios {
 			players[i] = &player{Scenario: scenario, t: t, argo: argo, objects: map[string]kube.Content{}}
 		}
-		for round := 1; playRound(argo, players, round); round++ {
+		for round := 1; playRound(argo, players, round); {
+			round++
 		}
 		argo.Refresh(s.Names()...)
 		then(t, argo)

@@ -22,28 +22,28 @@ var errNotTheAPI = errors.New("the answer was cut short, or is not that of Argo 
 
 const maxMessageLength = 500
 
-// Refusal is an answer other than 200.
-type Refusal struct {
+// RefusalError is an answer other than 200.
+type RefusalError struct {
 	Code int
 	// Message is Argo CD's own, masked. For a render it may repeat what a plugin printed.
 	Message string
 }
 
-func refusalOf(response *http.Response) *Refusal {
+func refusalOf(response *http.Response) *RefusalError {
 	var status struct {
 		Message string `json:"message"`
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 64<<10)).Decode(&status) // A proxy answers in HTML.
-	return &Refusal{Code: response.StatusCode, Message: status.Message}
+	return &RefusalError{Code: response.StatusCode, Message: status.Message}
 }
 
-func (r *Refusal) Error() string {
+func (r *RefusalError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%d %s: %s", r.Code, http.StatusText(r.Code), r.Message), ": ")
 }
 
 // mayPass is false for a 500, which is how Argo CD tells of a render that fails, and for a request that took all its time.
 func mayPass(err error) bool {
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	if refusal, ok := errors.AsType[*RefusalError](err); ok {
 		return slices.Contains([]int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable}, refusal.Code)
 	}
 	_, unanswered := errors.AsType[*url.Error](err)
@@ -55,7 +55,7 @@ func (c *Client) explain(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	refusal, refused := errors.AsType[*Refusal](err)
+	refusal, refused := errors.AsType[*RefusalError](err)
 	if refused {
 		message := strings.Join(strings.Fields(strings.ReplaceAll(refusal.Message, c.token, "[token]")), " ")
 		refusal.Message = fmt.Sprintf("%.*s", maxMessageLength, mask.Text(message))

@@ -41,16 +41,19 @@ func without(node any, paths [][]string) any {
 
 // with gives an object with one value set or, for nil, taken out. It copies only the maps on the way.
 func with(object kube.Content, value any, keys ...string) kube.Content {
-	if value == nil {
-		if _, has := kube.Map(object, keys[:len(keys)-1]...)[keys[len(keys)-1]]; !has {
+	if len(keys) == 0 {
+		return object
+	}
+	if last := len(keys) - 1; value == nil {
+		if _, has := kube.Map(object, keys[:last]...)[keys[last]]; !has {
 			return object
 		}
 		return kube.Map(without(object, [][]string{keys}))
 	}
-	changed := kube.Content{}
+	changed, first := kube.Content{}, keys[0]
 	maps.Copy(changed, object)
-	if changed[keys[0]] = value; len(keys) > 1 {
-		changed[keys[0]] = with(kube.Map(object, keys[0]), value, keys[1:]...)
+	if changed[first] = value; len(keys) > 1 {
+		changed[first] = with(kube.Map(object, first), value, keys[1:]...)
 	}
 	return changed
 }

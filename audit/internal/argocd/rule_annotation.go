@@ -10,7 +10,7 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// IgnoreAnnotation, on a resource in Git, is an ignore rule for that resource.
+// IgnoreAnnotation is an ignore rule for the resource in Git that has it.
 const IgnoreAnnotation = kube.ArgoCDPrefix + "ignore-differences"
 
 // AnnotationRule reads the rule that a target's annotation makes, or gives nil where it has none. The rule of an

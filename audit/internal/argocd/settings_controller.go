@@ -81,14 +81,14 @@ func (s *Settings) readController(controller kube.Content, parametersRead bool) 
 }
 
 func pollPeriod(value optionValue) time.Duration {
-	text, times := value.text, time.Duration(1)
+	text, times := value.text, 1
 	if days, inDays := strings.CutSuffix(text, "d"); inDays {
 		text, times = days+"h", 24
 	} else if value.inFlag {
 		text += "s"
 	}
 	if period, err := time.ParseDuration(text); err == nil && period >= 0 {
-		return period * times
+		return period * time.Duration(times)
 	}
 	return 3 * time.Minute
 }

@@ -72,7 +72,7 @@ func (l *Log) readSource(ctx context.Context, r *reader, s source) error {
 	files, err := s.files(ctx)
 	if err != nil {
 		l.failures = append(l.failures, failure{file: s.name, err: err})
-		return nil
+		return nil //nolint:nilerr // It is kept as a failure, and the other sources are still read.
 	}
 	tallies := make(chan tally)
 	go func() {

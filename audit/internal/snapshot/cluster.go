@@ -100,7 +100,7 @@ func (c *Cluster) APIVersions() []string {
 		return isNeverWatchable(schema.FromAPIVersionAndKind(api, "").GroupKind())
 	})
 	for _, l := range c.sortedListings() {
-		if slices.Contains(c.scope.Unwatchable, l.GroupKind.String()) || (c.scope.Dump != nil && isNeverWatchable(l.GroupKind)) {
+		if slices.Contains(c.scope.Unwatchable, l.String()) || (c.scope.Dump != nil && isNeverWatchable(l.GroupKind)) {
 			continue
 		}
 		for _, version := range l.Versions {

@@ -19,7 +19,7 @@ import (
 var legacyLists = map[string]bool{"repositories": false, "helm.repositories": false, "repository.credentials": true}
 
 // legacyNames maps the keys of such an entry to those of a repository Secret, where they differ by more than "Secret".
-var legacyNames = map[string]string{
+var legacyNames = map[string]string{ //nolint:gosec // The names of keys.
 	"certSecret": "tlsClientCertData", "keySecret": "tlsClientCertKey", "enableOci": "enableOCI", "insecureIgnoreHostKey": "insecure",
 }
 

@@ -127,11 +127,11 @@ func TestAFragmentMergesByKeyAndGivesOtherListsWhole(t *testing.T) {
 }
 
 func TestAliasesThatExpandWithoutEndAreRefused(t *testing.T) {
-	text := "a0: &a0 [x, x]\n"
+	text := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		text = fmt.Appendf(text, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
-	if _, err := Parse([]byte(text)); err == nil {
+	if _, err := Parse(text); err == nil {
 		t.Error("it was read")
 	}
 }

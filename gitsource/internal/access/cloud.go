@@ -18,7 +18,7 @@ import (
 
 const (
 	workloadIdentityKey = "useAzureWorkloadIdentity"
-	principalSecretKey  = "azureServicePrincipalClientSecret" //nolint:gosec // The name of a key.
+	principalSecretKey  = "azureServicePrincipalClientSecret"
 	googleKey           = "gcpServiceAccountKey"
 	// registryUser is the name with which Azure Container Registry takes a refresh token.
 	registryUser = "00000000-0000-0000-0000-000000000000"

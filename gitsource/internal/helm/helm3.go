@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -138,7 +139,7 @@ func (c chart3) render(templates engine.Engine, scope common.Values, r Release) 
 		restoreScope(scope, c.chart)
 		return ""
 	}
-	return templates.Render(view, scope)
+	return templates.RenderWithContext(context.Background(), view, scope)
 }
 
 // restoreScope gives .Chart and .Values the types that they have in Helm 3, which toYaml and typeOf can tell.

@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -96,5 +97,5 @@ func (c chart4) render(templates engine.Engine, scope common.Values, r Release) 
 	}
 	capabilities.HelmVersion.Version = "v" + r.Job.ArgoCD.Tools().Helm
 	scope["Capabilities"] = capabilities
-	return templates.Render(c.chart, scope)
+	return templates.RenderWithContext(context.Background(), c.chart, scope)
 }
