@@ -57,13 +57,13 @@ func TestMinimalObjectsAreClean(t *testing.T) {
 			t.Errorf("%s: %s", finding.Check, finding.Summary)
 		}
 
-		w.edit("apps", "Deployment", "x", "kubectl-edit", `{spec: {revisionHistoryLimit: 2, template: {spec: {containers: [{name: c, imagePullPolicy: Always}]}}}}`)
+		w.edit("apps", "Deployment", "x", "kubectl-edit", `{spec: {revisionHistoryLimit: 2, template: {spec: {initContainers: [{name: first, imagePullPolicy: IfNotPresent}]}}}}`)
 		w.edit("batch", "CronJob", "x", "kubectl-patch", `{spec: {suspend: true}}`)
 		w.edit("", "Service", "x", "kubectl-edit", `{spec: {type: NodePort}}`)
 		w.edit("apps", "StatefulSet", "x", "kubectl-edit", `{spec: {updateStrategy: {rollingUpdate: {partition: 3}}}}`)
 		w.edit("networking.k8s.io", "NetworkPolicy", "x", "kubectl-edit", `{spec: {policyTypes: [Egress]}}`)
 		assertAlarms(t, w.audit(),
-			"unmanaged-field Deployment/x /spec/revisionHistoryLimit /spec/template/spec/containers/0/imagePullPolicy",
+			"unmanaged-field Deployment/x /spec/revisionHistoryLimit /spec/template/spec/initContainers/0/imagePullPolicy",
 			"unmanaged-field CronJob/x /spec/suspend",
 			"unmanaged-field Service/x /spec/type",
 			"unmanaged-field StatefulSet/x /spec/updateStrategy/rollingUpdate/partition",
