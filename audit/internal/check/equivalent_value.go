@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/fix"
@@ -21,6 +22,9 @@ var equivalentValue = &Check{
 		// Where Git has just reordered a list, a sync ends the difference.
 		reorderedInCluster := d.Nature == diff.Order && (d.Writer != nil || d.WasApplied())
 		storedOtherwise := d.Kind == diff.Changed && d.AsServerStoredIt()
+		if storedOtherwise && predictedByArgoCD(d) {
+			return true
+		}
 		return showing(d) && (d.Nature == diff.Spelling || reorderedInCluster || storedOtherwise)
 	},
 	describe: func(g group) Finding {
@@ -36,9 +40,15 @@ var equivalentValue = &Check{
 		}
 		if g.first().Nature == diff.RealChange {
 			finding.Summary = g.change() + ". That is how the server stores Git's value."
-			finding.Why = "Argo CD applied Git's value and nothing has written since. The server rounds or normalises it, so each sync succeeds and the difference stays."
+			finding.Why = "Argo CD applied Git's value and nothing has written since. The server rounds or normalises it, so no sync ends the difference."
 			finding.Fix.Text = "Write it in Git as the cluster has it."
 		}
 		return finding
 	},
+}
+
+// predictedByArgoCD is true where it says Synced, as its own defaulting or dry run stores the value otherwise too.
+// Last-applied must have Git's value, or else our render may be what differs.
+func predictedByArgoCD(d *facts.Difference) bool {
+	return d.Resource.SyncStatus() == argocd.Synced && d.Shown && !d.LiveIsAsApplied()
 }

@@ -5,3 +5,5 @@ steps:
       template: {metadata: {labels: {app: web}}, spec: {serviceAccountName: new, serviceAccount: old, containers: [{name: main, image: 'app:1'}]}}}}
 - sync: {}
 expect: {argocdSays: OutOfSync, findings: [equivalent-value Deployment/web /spec/template/spec/serviceAccount]}
+since:
+- {releases: [3.6.0], expect: {argocdSays: Synced, findings: [equivalent-value Deployment/web /spec/template/spec/serviceAccount]}}
