@@ -113,7 +113,7 @@ func (g *gatherer) diagnoseCluster(ctx context.Context, cluster *snapshot.Cluste
 	if !isLive {
 		return []Diagnosis{{Subject: subject, Outcome: OutcomeOK, Message: "it is in the snapshot, with " + applications}}
 	}
-	needed := planFor(entries, kindsInStatus, true)[entries[0].Cluster]
+	needed := planFor(entries, kindsInStatus)[entries[0].Cluster]
 	isNeeded := func(trial snapshot.Trial) bool { _, whole := needed.Full[trial.Kind]; return whole }
 	reached := Diagnosis{
 		Subject: subject, Outcome: OutcomeOK,

@@ -72,15 +72,22 @@ func gatherThen(ctx context.Context, options Options, then func(*gatherer) error
 	// Argo CD's status tells most of the kinds, so listing need not wait for the renders.
 	var listing sync.WaitGroup
 	audited := g.audited()
-	ahead := planFor(audited, kindsInStatus, false)
-	listing.Go(func() { g.list(ctx, "", ahead) })
+	ahead := planFor(audited, kindsInStatus)
+	var later laterApplications
+	listing.Go(func() {
+		g.list(ctx, "", ahead)
+		later = g.readApplicationsAgain(ctx)
+	})
 	g.each("rendering", audited, func(entry *facts.Entry) {
 		g.renderEntry(ctx, entry)
 		g.renderUpgraded(ctx, entry)
 	})
 	listing.Wait()
-	g.list(ctx, "listing", planFor(audited, kindsInRender, true))
-	g.noteChanges(ctx)
+	needed := planFor(audited, kindsInRender)
+	if g.list(ctx, "listing", needed); !covers(ahead, needed) {
+		later = g.readApplicationsAgain(ctx)
+	}
+	g.noteChanges(ctx, later)
 	g.maskLiveValues()
 	if err := g.readAuditLogs(ctx); err != nil {
 		return nil, err
@@ -131,15 +138,16 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 		return nil, err
 	}
 	g.projects = g.settings.Projects(plane.Projects)
-	for _, object := range plane.Applications {
-		app, err := argocd.ParseApplication(object)
+	g.entries, g.inputs.gathered = make([]*facts.Entry, len(plane.Applications)), make([]*facts.Gathered, len(plane.Applications))
+	inParallel(len(g.entries), processors(), func(i int) {
+		app, err := argocd.ParseApplication(plane.Applications[i])
 		entry := &facts.Entry{Application: app, Gathered: facts.NewGathered()}
 		entry.OtherShard = g.Shard.of(app.ID()) != g.Shard.Index
 		if err != nil {
 			entry.Failed = mask.Text(err.Error())
 		}
-		g.entries, g.inputs.gathered = append(g.entries, entry), append(g.inputs.gathered, entry.Gathered)
-	}
+		g.entries[i], g.inputs.gathered[i] = entry, entry.Gathered
+	})
 	g.warnOfAPI()
 	g.secrecy = g.newSecrecy()
 	return g, nil

@@ -45,18 +45,19 @@ type comparison struct {
 // judgeOne gives nil where judging was stopped or met a fault. Judge then reports that.
 func (g *gatherer) judgeOne(ctx context.Context, installation *facts.Installation, budget *budget) *verdict {
 	entry := budget.entry
-	compare := func(needs func(*facts.Application) comparison) comparison {
+	compare := func(earlier *facts.Application, needs func(*facts.Application) comparison) comparison {
 		return spend(budget, func() comparison {
-			app := installation.Examine(entry)
+			app := installation.ExamineAgain(entry, earlier)
 			outcome := needs(app)
+			outcome.evidence = app
 			if outcome.plan.Empty() && !outcome.olderCommits && outcome.questions.Empty() {
 				outcome.verdict = judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return app })
 			}
 			return outcome
 		})
 	}
-	first := compare(func(app *facts.Application) comparison {
-		return comparison{plan: facts.PlanFor(app), questions: offer.QuestionsFor(app), evidence: app}
+	first := compare(nil, func(app *facts.Application) comparison {
+		return comparison{plan: facts.PlanFor(app), questions: offer.QuestionsFor(app)}
 	})
 	if !first.questions.Empty() {
 		entry.Places = g.findPlaces(ctx, installation, entry, first.questions)
@@ -69,10 +70,9 @@ func (g *gatherer) judgeOne(ctx context.Context, installation *facts.Installatio
 	if first.plan.Empty() {
 		return first.verdict
 	}
-	first.evidence = nil
 	g.fetch(ctx, entry, first.plan)
 	failIfStopped(ctx, entry)
-	second := compare(func(app *facts.Application) comparison {
+	second := compare(first.evidence, func(app *facts.Application) comparison {
 		return comparison{olderCommits: historyIsCutShort(entry) && facts.NeedsOlderCommits(app)}
 	})
 	if !second.olderCommits {
@@ -83,7 +83,7 @@ func (g *gatherer) judgeOne(ctx context.Context, installation *facts.Installatio
 		entry.History = longer
 	}
 	failIfStopped(ctx, entry)
-	return compare(func(*facts.Application) comparison { return comparison{} }).verdict
+	return compare(second.evidence, func(*facts.Application) comparison { return comparison{} }).verdict
 }
 
 func historyIsCutShort(entry *facts.Entry) bool {

@@ -46,14 +46,13 @@ func (g *gatherer) list(ctx context.Context, stage string, plans map[int]snapsho
 	})
 }
 
-// planFor gives, by cluster, the kinds that these Applications need in full. With rest, the plans also take in
-// what judging needs beside those.
-func planFor(entries []*facts.Entry, kinds kindsOf, rest bool) map[int]snapshot.Plan {
+// planFor gives, by cluster, the kinds that these Applications need in full, and what judging needs beside those.
+func planFor(entries []*facts.Entry, kinds kindsOf) map[int]snapshot.Plan {
 	plans := map[int]snapshot.Plan{}
 	for _, entry := range entries {
 		plan, begun := plans[entry.Cluster]
 		if !begun {
-			plan = snapshot.Plan{Full: map[schema.GroupKind][]string{}, Rest: rest}
+			plan = snapshot.Plan{Full: map[schema.GroupKind][]string{}, Rest: true}
 			plans[entry.Cluster] = plan
 		}
 		kinds(entry, func(key kube.Key, version string) {
@@ -64,7 +63,7 @@ func planFor(entries []*facts.Entry, kinds kindsOf, rest bool) map[int]snapshot.
 	}
 	for _, plan := range plans {
 		for _, kind := range facts.KindsToReadWhole() {
-			if _, planned := plan.Full[kind]; rest && !planned {
+			if _, planned := plan.Full[kind]; !planned {
 				plan.Full[kind] = nil
 			}
 		}
@@ -72,19 +71,46 @@ func planFor(entries []*facts.Entry, kinds kindsOf, rest bool) map[int]snapshot.
 	return plans
 }
 
-// noteChanges reads the Applications again, as a sync between the render and the listing would look like drift.
-func (g *gatherer) noteChanges(ctx context.Context) {
+// covers reports whether carrying out some plans has left nothing to read for others.
+func covers(done, plans map[int]snapshot.Plan) bool {
+	for index, plan := range plans {
+		for kind, versions := range plan.Full {
+			read, wasPlanned := done[index].Full[kind]
+			unread := func(version string) bool { return !slices.Contains(read, version) }
+			// With no version, a plan asks for the preferred one.
+			if !wasPlanned || slices.ContainsFunc(versions, unread) || (len(versions) == 0 && len(read) > 0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// laterApplications are the Applications as they were after the last listing.
+type laterApplications struct {
+	objects []*kube.Object
+	err     error
+}
+
+// readApplicationsAgain is needed as a sync since they were first read would look like drift.
+func (g *gatherer) readApplicationsAgain(ctx context.Context) (later laterApplications) {
+	if g.inputs.snapshot.ControlPlane.Live {
+		later.objects, later.err = g.source.Applications(ctx)
+	}
+	return later
+}
+
+func (g *gatherer) noteChanges(ctx context.Context, again laterApplications) {
 	plane := g.inputs.snapshot.ControlPlane
-	if !plane.Live || ctx.Err() != nil {
+	if !plane.Live || (again.err != nil && ctx.Err() != nil) {
 		return
 	}
-	objects, err := g.source.Applications(ctx)
-	if err != nil {
+	if err := again.err; err != nil {
 		g.warn("The Applications could not be read a second time, so a sync during the audit may show as drift: " + mask.Text(err.Error()))
 		return
 	}
 	later := map[kube.Key]*kube.Object{}
-	for _, object := range objects {
+	for _, object := range again.objects {
 		later[object.Key] = object
 	}
 	for i, entry := range g.entries {

@@ -20,7 +20,7 @@ func Snapshot(ctx context.Context, options Options, w io.Writer) error {
 	}
 	g.locate(ctx, g.entries)
 	g.prepareSecrecy(ctx, g.entries)
-	plans := planFor(g.audited(), kindsInStatus, true)
+	plans := planFor(g.audited(), kindsInStatus)
 	g.list(ctx, "listing", plans)
 	g.list(ctx, "", g.planApplied(plans))
 	if ctx.Err() != nil {

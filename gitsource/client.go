@@ -57,7 +57,7 @@ func Open(options Options) (*Client, error) {
 	}
 	c.resolver = access.NewResolver(config)
 	c.git = gitrepo.NewPool(c.workspace.folder(clonesFolder), c.log)
-	c.cache = cache.New(c.workspace.folder(entriesFolder), c.log)
+	c.cache = c.workspace.cache(c.log)
 	c.artifacts = artifact.NewStore(c.resolver, c.cache)
 	c.workers = worker.NewPool(options.WorkerCommand, worker.Limits{
 		Time:   cmp.Or(options.RenderTimeout, defaultRenderTimeout),
@@ -92,7 +92,7 @@ func accessConfig(options Options, log *slog.Logger) (access.Config, error) {
 func (c *Client) Close() error {
 	c.workers.Close()
 	c.resolver.Close()
-	return errors.Join(c.git.Close(), c.workspace.close())
+	return errors.Join(c.git.Close(), c.cache.Close(), c.workspace.close())
 }
 
 // ServeWorker renders what a Client sends, until in ends. It sets limits on the whole process, which should do nothing

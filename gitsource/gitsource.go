@@ -74,7 +74,7 @@ type Request struct {
 	ArgoCDVersion string
 	// Settings holds the data of argocd-cm and argocd-cmd-params-cm.
 	Settings map[string]string
-	// Again renders afresh with the clock shifted, to reveal output that is not repeatable.
+	// Again renders charts afresh with the clock shifted, to reveal output that is not repeatable.
 	Again bool
 	// Edits stand in for some of the files.
 	Edits []Edit

@@ -25,8 +25,8 @@ type host struct {
 
 	steps []step
 	asked map[job.Query]bool
-	// offered holds the listings of the folders that were read ahead.
-	offered map[job.Query]bool
+	// offered holds the folders and files that were read ahead.
+	offered map[job.Query]step
 	// unsteady is set when a question failed, and so might be answered otherwise next time.
 	unsteady bool
 }

@@ -13,36 +13,36 @@ const mostOffered, mostOfferedBytes = 64, 256 << 10
 
 var offeredExtensions = []string{".yaml", ".yml", ".tpl"}
 
-// Offer reads ahead in the folder that a question was about. It records nothing.
-func (h *host) Offer(asked job.Query, answer job.Answer) map[job.Query]job.Answer {
-	if answer.Kind != job.Dir {
+// Offer reads ahead in the folder that a question is about, if it is about one. It records nothing.
+func (h *host) Offer(asked job.Query) map[job.Query]job.Answer {
+	asked.Op = job.OpList
+	if _, done := h.offered[asked]; done {
 		return nil
 	}
-	asked.Op = job.OpList
-	if h.offered[asked] {
+	listed, listing, _ := h.look(asked)
+	if listing.Kind != job.Dir {
 		return nil
 	}
 	if h.offered == nil {
-		h.offered = map[job.Query]bool{}
+		h.offered = map[job.Query]step{}
 	}
-	h.offered[asked] = true
-	_, listing, _ := h.look(asked)
-	offers, size := map[job.Query]job.Answer{}, 0
+	h.offered[asked] = listed
+	offers, size := map[job.Query]job.Answer{asked: listing}, 0
 	for _, entry := range listing.Entries {
-		if len(offers) == mostOffered || size > mostOfferedBytes {
+		if len(offers) > mostOffered || size > mostOfferedBytes {
 			break
 		}
 		if entry.Kind != job.File || !slices.Contains(offeredExtensions, path.Ext(entry.Name)) {
 			continue
 		}
 		query := job.Query{Op: job.OpRead, Root: asked.Root, Path: path.Join(asked.Path, entry.Name)}
-		_, file, content := h.look(query)
+		taken, file, content := h.look(query)
 		if content == nil {
 			continue
 		}
 		var err error
 		if file.Data, err = content(); err == nil && len(file.Data) <= mostOfferedBytes {
-			offers[query] = file
+			offers[query], h.offered[query] = file, taken
 		}
 		size += len(file.Data)
 	}
@@ -51,8 +51,12 @@ func (h *host) Offer(asked job.Query, answer job.Answer) map[job.Query]job.Answe
 
 // Took records a question that an offer has answered.
 func (h *host) Took(query job.Query) {
-	if !h.asked[query] {
-		taken, _, _ := h.look(query)
-		h.record(taken)
+	if h.asked[query] {
+		return
 	}
+	taken, offered := h.offered[query]
+	if !offered {
+		taken, _, _ = h.look(query)
+	}
+	h.record(taken)
 }

@@ -36,7 +36,9 @@ type trail struct {
 
 // renderSource renders a Job, or finds its output in the cache.
 func (c *Client) renderSource(ctx context.Context, work job.Job, h *host) (job.Result, []step, error) {
-	encoded, err := json.Marshal(work)
+	usual := work
+	usual.ShiftClock = false
+	encoded, err := json.Marshal(usual)
 	if err != nil {
 		return job.Result{}, nil, err
 	}
@@ -44,7 +46,7 @@ func (c *Client) renderSource(ctx context.Context, work job.Job, h *host) (job.R
 	var trails []trail
 	if data, ok := c.cache.Get(jobKey); ok && json.Unmarshal(data, &trails) == nil {
 		for _, earlier := range trails {
-			if result, steps, ok := c.follow(h, jobKey, earlier); ok {
+			if result, steps, ok := c.follow(h, jobKey, earlier); ok && (!work.ShiftClock || !result.RanTemplates) {
 				c.log.DebugContext(ctx, "render found in the cache", "application", work.InstanceName)
 				return result, steps, nil
 			}

@@ -3,6 +3,7 @@ package gitsource
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -69,6 +70,13 @@ func (w *workspace) folder(name string) func() (string, error) {
 		}
 		return filepath.Join(w.dir, name), nil
 	}
+}
+
+func (w *workspace) cache(log *slog.Logger) *cache.Cache {
+	if w.kept {
+		return cache.Kept(filepath.Join(w.dir, entriesFolder), log)
+	}
+	return cache.Scratch(w.folder(entriesFolder), log)
 }
 
 func (w *workspace) close() error {

@@ -5,6 +5,8 @@ package jq
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/itchyny/gojq"
 
@@ -18,11 +20,15 @@ type Expression struct {
 	Err error
 	// Plain says that no step of it can take much time or memory.
 	Plain bool
-	code  *gojq.Code
+	// Fields has its names, where it is no more than a path such as .spec.replicas.
+	Fields []string
+	code   *gojq.Code
 }
 
 // longestCompiled keeps the compiler, which recurses, from filling this process's stack.
 const longestCompiled = 16 << 10
+
+var onlyFields = regexp.MustCompile(`^(\.[A-Za-z_]\w*)+$`)
 
 // Compile leaves a very long text to the process that evaluates it, where a mistake in it shows as a Failure.
 func Compile(text string) *Expression {
@@ -44,7 +50,9 @@ func compile(text string) *Expression {
 	if err == nil {
 		compiled.code, err = gojq.Compile(query)
 	}
-	compiled.Err = err
+	if compiled.Err = err; err == nil && onlyFields.MatchString(text) {
+		compiled.Fields = strings.Split(text, ".")[1:]
+	}
 	return compiled
 }
 

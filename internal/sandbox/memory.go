@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/driftaudit/driftaudit/internal/garbage"
 )
 
 const (
@@ -14,8 +16,8 @@ const (
 	watchEvery  = 20 * time.Millisecond
 	// idleMemory is the most that a worker holds on to between orders.
 	idleMemory = 160 << 20
-	// gcPercent trades a little memory for speed: a render makes much garbage and keeps little.
-	gcPercent = 200
+	// These trade a little memory for speed: a render makes much garbage and keeps little.
+	leastGarbage, leastPercent = 32 << 20, 100
 )
 
 // MemoryGuard ends the process when its work takes more than its limit.
@@ -23,9 +25,11 @@ type MemoryGuard struct{ limit int64 }
 
 // Watch holds the whole process to a limit until stop is called.
 func (g *MemoryGuard) Watch(limit int64) (stop func()) {
+	if g.limit == 0 {
+		garbage.Pace(leastGarbage, func() uint64 { return leastPercent })
+	}
 	if g.limit != limit {
 		g.limit = limit
-		debug.SetGCPercent(gcPercent)
 		debug.SetMemoryLimit(limit / 4 * 3)
 		debug.SetMaxStack(int(limit / 4))
 		limitAllocation(limit)

@@ -41,15 +41,17 @@ func Remove(rules []*Rule, object kube.Content, answers *jq.Answers) ([]Removal,
 	var (
 		removals []Removal
 		failures []Failure
-		remains  *remainder
 	)
 	for _, rule := range rules {
 		if object == nil || len(rule.JSONPointers)+len(rule.JQ) == 0 {
 			continue
 		}
-		if remains == nil {
-			remains = &remainder{object: jq.Input(object), removedItems: map[string][]int{}}
+		if named, onlyNames := rule.namedFields(object); onlyNames {
+			removals = append(removals, named...)
+			continue
 		}
+		// Each rule meets the whole object, so that two rules over one field both get the credit.
+		remains := &remainder{object: jq.Input(object), removedItems: map[string][]int{}}
 		remove := func(entry string, paths ...[]string) {
 			for _, pointer := range remains.remove(paths) {
 				removals = append(removals, Removal{rule, entry, pointer})
@@ -67,10 +69,37 @@ func Remove(rules []*Rule, object kube.Content, answers *jq.Answers) ([]Removal,
 			}
 			remove(compiled.Text, answer.Paths...)
 		}
-		// Each rule meets the whole object, so that two rules over one field both get the credit.
-		remains = nil
 	}
 	return removals, failures
+}
+
+// namedFields spares the usual rule a copy of the object and a run of jq: each of its entries names a field of a map.
+func (r *Rule) namedFields(object kube.Content) (removals []Removal, onlyNames bool) {
+	take := func(entry string, names []string) bool {
+		if len(names) == 0 {
+			return false
+		}
+		holder, pointer := kube.Map(object, names[:len(names)-1]...), ""
+		for _, name := range names {
+			pointer += "/" + diff.EscapePointer(name)
+		}
+		gone := slices.ContainsFunc(removals, func(earlier Removal) bool { return earlier.Covers(pointer) })
+		if _, has := holder[names[len(names)-1]]; has && !gone {
+			removals = append(removals, Removal{r, entry, pointer})
+		}
+		return holder != nil
+	}
+	for _, pointer := range r.JSONPointers {
+		if !take(pointer, PointerTokens(pointer)) {
+			return nil, false
+		}
+	}
+	for _, compiled := range r.expressions {
+		if !take(compiled.Text, compiled.Fields) {
+			return nil, false
+		}
+	}
+	return removals, true
 }
 
 // Untried gives an expression that was run on neither side of a resource, or nil. What it ignores there is not known.

@@ -40,12 +40,23 @@ type View struct {
 	synced                  func() kube.Content
 }
 
-// View prepares the comparison of a target with its live object, whose decoded form is content. The schema may be nil.
-func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *kube.Object, content kube.Content, schema *diff.Schema, answers *jq.Answers) *View {
+// Pair is a target and its live object.
+type Pair struct {
+	Target *Target
+	Live   *kube.Object
+	// Content and Managers are read from Live.
+	Content  kube.Content
+	Managers []diff.Manager
+	// Schema may be nil.
+	Schema *diff.Schema
+}
+
+// View prepares the comparison of a pair. An earlier View of it, which may be nil, only saves work.
+func (s *Settings) View(app *Application, rules []*Rule, pair Pair, answers *jq.Answers, earlier *View) *View {
+	target, content := pair.Target, pair.Content
 	v := &View{
-		Mode: s.DiffMode(app, target), LastApplied: kube.LastApplied(content), Managers: diff.Managers(content),
-		Differences: diff.Compare(target.Content, content, schema),
-		settings:    s, app: app, target: target, live: live, content: content, schema: schema, answers: answers,
+		Mode: s.DiffMode(app, target), Managers: pair.Managers,
+		settings: s, app: app, target: target, live: pair.Live, content: content, schema: pair.Schema, answers: answers,
 	}
 	v.typed = diff.InClientGo(v.kind())
 	for _, rule := range rules {
@@ -58,6 +69,17 @@ func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *k
 	v.FromLive, failures = Remove(v.Rules, content, answers)
 	v.Failures = append(v.Failures, failures...)
 
+	v.prepareSimulations()
+	if earlier.isOf(pair) {
+		v.LastApplied, v.Differences = earlier.LastApplied, earlier.Differences
+		v.reuse(earlier)
+	} else {
+		v.LastApplied, v.Differences = kube.LastApplied(content), diff.Compare(target.Content, content, pair.Schema)
+	}
+	return v
+}
+
+func (v *View) prepareSimulations() {
 	v.synced = sync.OnceValue(v.sync)
 	v.withoutRules = sync.OnceValue(func() comparison {
 		if v.isAtRest() {
@@ -74,7 +96,6 @@ func (s *Settings) View(app *Application, rules []*Rule, target *Target, live *k
 			return v.compare(v.Rules)
 		})
 	}
-	return v
 }
 
 func (v *View) kind() schema.GroupVersionKind {

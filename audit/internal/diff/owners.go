@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +19,8 @@ type Manager struct {
 	Operation   string
 	Subresource string
 	Time        time.Time
-	// fields is parsed on first use, as most objects have no difference to ask about.
+	fieldsV1    kube.Content
+	// fields is parsed on first use, as few objects have a difference in a list to ask about.
 	fields func() *fieldpath.Set
 }
 
@@ -34,6 +36,7 @@ func Managers(live kube.Content) []Manager {
 			Operation:   kube.String(entry, "operation"),
 			Subresource: kube.String(entry, "subresource"),
 			Time:        written,
+			fieldsV1:    kube.Map(entry, "fieldsV1"),
 			fields:      sync.OnceValue(func() *fieldpath.Set { return parseFields(kube.Map(entry, "fieldsV1")) }),
 		}
 	}
@@ -57,6 +60,9 @@ func (m Manager) Owns(path Path) bool {
 	if len(path) == 1 {
 		return m.Subresource == ""
 	}
+	if !slices.ContainsFunc(path, func(step Step) bool { return step.IsItem }) {
+		return m.ownsField(path)
+	}
 	fields := m.fields()
 	for depth, step := range path[1:] {
 		if depth > 0 && fields.Empty() {
@@ -69,11 +75,25 @@ func (m Manager) Owns(path Path) bool {
 	return true
 }
 
+// ownsField is Owns for a path through maps alone.
+func (m Manager) ownsField(path Path) bool {
+	listed := m.fieldsV1
+	for depth, step := range path[1:] {
+		if isLeaf := len(listed) == 0 || (len(listed) == 1 && listed["."] != nil); depth > 0 && isLeaf {
+			return path[depth].AppliedWhole()
+		}
+		if listed = kube.Map(listed, "f:"+step.Name); listed == nil {
+			return false
+		}
+	}
+	return true
+}
+
 // Lists reports whether the entry lists the field that these names lead to.
 func (m Manager) Lists(names ...string) bool {
-	fields := m.fields()
+	listed := m.fieldsV1
 	for _, name := range names {
-		if fields = below(fields, Step{Name: name}); fields == nil {
+		if listed = kube.Map(listed, "f:"+name); listed == nil {
 			return false
 		}
 	}

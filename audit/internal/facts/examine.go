@@ -27,11 +27,14 @@ type examiner struct {
 	rendered map[kube.Key]bool
 	history  preparedHistory
 	second   preparedSecondRender
+	earlier  groundwork
 }
 
 // Examine compares one Application's objects. One that failed or is not audited here gets no resources.
-func (in *Installation) Examine(entry *Entry) *Application {
-	e := &examiner{installation: in, entry: entry, cluster: in.Clusters[entry.Cluster]}
+func (in *Installation) Examine(entry *Entry) *Application { return in.examine(entry, groundwork{}) }
+
+func (in *Installation) examine(entry *Entry, earlier groundwork) *Application {
+	e := &examiner{installation: in, entry: entry, cluster: in.Clusters[entry.Cluster], earlier: earlier}
 	e.app = e.describe()
 	e.app.MissedHeads, e.app.Missed = e.missedHeads(), e.missedByInclude()
 	switch {
@@ -65,6 +68,7 @@ func (e *examiner) describe() *Application {
 		StatusChanged:  entry.StatusChanged,
 		WindowClosed:   in.projects[entry.Spec.Project].BlocksSync(entry.Application, in.Now),
 		OwnRules:       rules, AllRules: slices.Concat(rules, in.Settings.Rules), JQ: entry.JQ,
+		groundwork: groundwork{resources: map[kube.Key]*Resource{}},
 	}
 }
 

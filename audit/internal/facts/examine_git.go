@@ -11,8 +11,12 @@ import (
 
 // addTargets compares each rendered object with its live one.
 func (e *examiner) addTargets() {
-	targets := e.targetsOf(e.entry.Render.Manifests)
+	targets := e.earlier.targets
+	if targets == nil {
+		targets = e.targetsOf(e.entry.Render.Manifests)
+	}
 	e.history, e.second = e.prepareHistory(), e.prepareSecondRender(targets)
+	e.app.groundwork.targets, e.app.groundwork.history, e.app.groundwork.second = targets, e.history, e.second
 	e.rendered = make(map[kube.Key]bool, len(targets))
 	for _, target := range targets {
 		e.rendered[target.Key] = true

@@ -15,7 +15,7 @@ import (
 // newResource takes from the installation all that there is to know of one object, but for its differences.
 func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, live *kube.Object) *Resource {
 	r := &Resource{
-		App: e.app, Key: key, Role: role, Target: target, Live: live, Content: live.Content(), Verdict: e.statuses[key],
+		App: e.app, Key: key, Role: role, Target: target, Live: live, Verdict: e.statuses[key],
 		OtherClaimants: e.otherClaimants(key, live), Autoscaler: e.cluster.autoscalerOf(key),
 		past: e.history.of(key), second: e.second.of(key),
 	}
@@ -24,8 +24,13 @@ func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, l
 		r.KindNotServed = presence == snapshot.NotServed && e.entry.Render.definitionOf(key) == nil
 		return r
 	}
+	if earlier := e.earlier.resourceOf(key, live); earlier != nil {
+		r.Content, r.Managers = earlier.Content, earlier.Managers
+	} else {
+		r.Content = live.Content()
+		r.Managers = diff.Managers(r.Content)
+	}
 	r.Created, _ = time.Parse(time.RFC3339, kube.String(r.Content, "metadata", "creationTimestamp"))
-	r.Managers = diff.Managers(r.Content)
 	r.Creator = e.app.creatorAmong(r.Managers, r.Created)
 	r.TrackedBy = e.installation.Owner(e.app.Settings.Tracking.MarkOf(live).Instance)
 	r.Mutators, r.hasOwnDefaulter = e.cluster.admissionOf(live)
@@ -54,8 +59,14 @@ func (e *examiner) compare(r *Resource) {
 	}
 	kind := e.cluster.schemaOf(r.Key, r.Live.Version)
 	r.Schema = kind.schema
+	var earlierView *argocd.View
+	if earlier := e.earlier.resourceOf(r.Key, r.Live); earlier != nil && earlier.Target == r.Target {
+		earlierView, r.withheld = earlier.View, earlier.withheld
+	}
 	gaps := r.assumeWithheld()
-	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, r.Target, r.Live, r.Content, r.Schema, e.app.JQ)
+	pair := argocd.Pair{Target: r.Target, Live: r.Live, Content: r.Content, Managers: r.Managers, Schema: r.Schema}
+	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, pair, e.app.JQ, earlierView)
+	e.app.groundwork.resources[r.Key] = r
 	if untried := argocd.Untried(r.View.Failures); untried != nil {
 		e.addGap(r.Key, fmt.Sprintf("the ignore rule %.200s was not tried on it, since on another object %s", untried.Entry, untried.Message))
 		return

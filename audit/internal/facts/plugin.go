@@ -39,7 +39,7 @@ func (r *Resource) assumeWithheld() (gaps []string) {
 	if r.past.attempted != nil {
 		r.fillWithheld(r.past.attempted.object)
 	}
-	if r.fillWithheld(r.Target.Content) {
+	if r.withheld = r.fillWithheld(r.Target.Content) || r.withheld; r.withheld {
 		return []string{"Argo CD's API hides a Secret's values, so only its keys were compared"}
 	}
 	return nil

@@ -71,6 +71,8 @@ type Resource struct {
 	cluster *Cluster
 	// hasOwnDefaulter says that one of the Mutators is the webhook of the kind's own operator.
 	hasOwnDefaulter bool
+	// withheld says that Argo CD's API hid some of the Target's values, which now has the live ones.
+	withheld bool
 	// applied is last-applied, where that records what Argo CD applied.
 	applied kube.Content
 	past    past

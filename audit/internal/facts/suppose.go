@@ -24,7 +24,7 @@ type Supposition struct {
 //
 // All jq runs within the limits of the Application that is being judged. Of another it takes only the render, as its
 // history may still be on its way.
-func (in *Installation) Suppose(judged *Entry, s Supposition) *Application {
+func (in *Installation) Suppose(judged *Entry, evidence *Application, s Supposition) *Application {
 	app, gathered := *s.Application, *judged.Gathered
 	app.Status.Sync.Status, app.Status.Resources, app.Status.Conditions = "", nil, nil
 	if app.Status.Operation.Phase != "Succeeded" {
@@ -35,7 +35,10 @@ func (in *Installation) Suppose(judged *Entry, s Supposition) *Application {
 	}
 	e := &examiner{installation: in, entry: &Entry{Application: &app, Gathered: &gathered}, cluster: in.Clusters[gathered.Cluster]}
 	e.app = e.describe()
-	e.history, e.second = e.prepareHistory(), e.prepareSecondRender(s.Targets)
+	if s.Other == nil {
+		e.earlier = evidence.groundwork
+		e.history, e.second = e.earlier.history, e.earlier.second
+	}
 	live := func(key kube.Key, version string) *kube.Object {
 		if object, supposed := s.Live[key]; supposed {
 			return object

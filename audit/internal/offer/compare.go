@@ -38,7 +38,7 @@ func nameOf(d *facts.Difference) string {
 }
 
 func (b *Bench) foresee(s facts.Supposition) *outlook {
-	o := &outlook{app: b.installation.Suppose(b.entry, s), differences: map[node]*facts.Difference{}, alarmOf: map[node]check.Finding{}}
+	o := &outlook{app: b.installation.Suppose(b.entry, b.app, s), differences: map[node]*facts.Difference{}, alarmOf: map[node]check.Finding{}}
 	for _, r := range o.app.Resources {
 		for _, d := range r.Differences {
 			o.differences[nodeOf(d)] = d

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
@@ -43,7 +45,13 @@ func controllerNamespaces(objects []*kube.Object) []string {
 }
 
 func controllerNamespace(application *kube.Object) string {
-	return kube.String(application.Content(), "status", "controllerNamespace")
+	var read struct {
+		Status struct {
+			ControllerNamespace string `json:"controllerNamespace"`
+		} `json:"status"`
+	}
+	_ = json.Unmarshal(application.JSON(), &read) // A status of another shape names none.
+	return read.Status.ControllerNamespace
 }
 
 func isApplication(o *kube.Object) bool { return o.Key.GroupKind() == applicationKind }

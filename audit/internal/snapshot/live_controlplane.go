@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
@@ -113,15 +114,22 @@ func (s *liveSource) settingsQueries(namespace string) []query {
 // readSettings goes on without what is forbidden. Any other fault ends the run: judged by default settings for one
 // week, findings would come and go for no reason.
 func (s *liveSource) readSettings(ctx context.Context) (objects []*kube.Object, forbidden []schema.GroupResource, err error) {
-	for _, q := range s.settingsQueries(s.installations.chosen) {
-		found, err := s.own.list(ctx, q)
-		switch {
+	queries := s.settingsQueries(s.installations.chosen)
+	found, errs := make([]page, len(queries)), make([]error, len(queries))
+	var group errgroup.Group
+	group.SetLimit(kindsAtOnce)
+	for i, q := range queries {
+		group.Go(func() error { found[i], errs[i] = s.own.list(ctx, q); return nil })
+	}
+	_ = group.Wait() // Faults are kept with their queries.
+	for i, q := range queries {
+		switch err := errs[i]; {
 		case isForbidden(err):
 			forbidden = append(forbidden, q.groupResource())
 		case err != nil && statusOf(err) != http.StatusNotFound:
 			return nil, nil, s.failed(q.groupResource().String(), err)
 		}
-		objects = append(objects, found.objects...)
+		objects = append(objects, found[i].objects...)
 	}
 	return objects, forbidden, nil
 }

@@ -41,7 +41,7 @@ func Render(work job.Job, host job.Host) (job.Result, error) {
 	if err != nil {
 		return job.Result{}, err
 	}
-	result := job.Result{Renderer: dialectOf(work.ArgoCD).name(), ReadClock: output.ReadClock}
+	result := job.Result{Renderer: dialectOf(work.ArgoCD).name(), ReadClock: output.ReadClock, RanTemplates: true}
 	for _, document := range output.Documents {
 		// Helm starts a template's name with the chart's; its folder is of more use to a reader.
 		_, file, _ := strings.Cut(document.File, "/")

@@ -30,6 +30,9 @@ const (
 	OpRevision
 )
 
+// IsAboutPath is true for the questions that look into a tree of files.
+func (o Op) IsAboutPath() bool { return o == OpStat || o == OpList || o == OpRead }
+
 // Root names a tree of files. The zero value is the source's own.
 type Root struct {
 	// Ref names another source of the Application.

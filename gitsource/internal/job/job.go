@@ -51,6 +51,8 @@ type Result struct {
 	Renderer  string
 	// ReadClock is set when the output may depend on the time.
 	ReadClock bool
+	// RanTemplates is set when Helm ran. Nothing else can give another output from the same files.
+	RanTemplates bool
 }
 
 // Manifest is one object.

@@ -51,6 +51,7 @@ func (b *build) inflateCharts(k *types.Kustomization, dir string) error {
 		return len(found) > 0
 	})
 	for _, entry := range entries {
+		b.ranTemplates = true
 		output, err := b.inflate(entry, dir)
 		if err != nil {
 			return fmt.Errorf("the chart %s: %w", entry.Name, err)

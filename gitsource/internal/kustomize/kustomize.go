@@ -45,6 +45,7 @@ type build struct {
 	labelsManagedBy bool
 	customSchema    bool
 	readClock       bool
+	ranTemplates    bool
 }
 
 // Render builds an Application's Kustomize source.
@@ -102,7 +103,7 @@ func (b *build) run(host job.Host) (resmap.ResMap, error) {
 }
 
 func (b *build) collect(resources resmap.ResMap) (job.Result, error) {
-	result := job.Result{Renderer: "Kustomize API " + version, ReadClock: b.readClock}
+	result := job.Result{Renderer: "Kustomize API " + version, ReadClock: b.readClock, RanTemplates: b.ranTemplates}
 	for _, object := range resources.Resources() {
 		if err := b.restoreOrigin(object); err != nil {
 			return job.Result{}, err

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"time"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/job"
@@ -22,8 +23,8 @@ type Limits struct {
 // Host answers a worker, and spares it questions.
 type Host interface {
 	job.Host
-	// Offer answers the questions that are likely to follow one, without counting them as asked.
-	Offer(job.Query, job.Answer) map[job.Query]job.Answer
+	// Offer answers the questions that are likely to follow one about a folder, without counting them as asked.
+	Offer(job.Query) map[job.Query]job.Answer
 	// Took counts one of those as asked.
 	Took(job.Query)
 }
@@ -72,8 +73,8 @@ func (p *Pool) Render(ctx context.Context, work job.Job, host Host) (job.Result,
 		return job.Result{}, err
 	}
 	var last report
+	next := order{Job: encoded, Memory: p.limits.Memory, Offers: host.Offer(job.Query{Path: path.Clean(work.Dir())})}
 	err = p.processes.Use(ctx, func(worker *sandbox.Process) error {
-		next := order{Job: encoded, Memory: p.limits.Memory}
 		for left := p.limits.Time; ; {
 			started := time.Now()
 			last = report{}
@@ -85,8 +86,9 @@ func (p *Pool) Render(ctx context.Context, work job.Job, host Host) (job.Result,
 			if err != nil || last.Done {
 				return p.explain(err)
 			}
-			answer := host.Ask(last.Query)
-			next = order{Answer: answer, Offers: host.Offer(last.Query, answer)}
+			if next = (order{Answer: host.Ask(last.Query)}); next.Answer.Kind == job.Dir {
+				next.Offers = host.Offer(last.Query)
+			}
 		}
 	})
 	switch {

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -19,10 +19,11 @@ import (
 	"github.com/driftaudit/driftaudit/internal/sandbox"
 )
 
-// Serve renders what a Pool sends, until in ends. It takes over the process: its limits, signals, time zone and
+// Serve renders what a Pool sends, until in ends. It takes over the process: its limits, processors, signals, time zone and
 // default HTTP transport.
 func Serve(in io.Reader, out io.Writer) error {
-	parent := &connection{reports: gob.NewEncoder(out), orders: make(chan order)}
+	parent := &connection{reports: gob.NewEncoder(out), orders: newOrders(in)}
+	runtime.GOMAXPROCS(1)          // There are as many workers as processors.
 	os.Stdout = os.Stderr          // A library that prints must not break the protocol.
 	time.Local = time.UTC          // Argo CD renders in UTC.
 	http.DefaultTransport = parent // Kustomize's built-in plugins can be given a URL.
@@ -32,8 +33,7 @@ func Serve(in io.Reader, out io.Writer) error {
 
 	ended := make(chan error, 2)
 	go func() { ended <- parent.work() }()
-	// Reading goes on during a render, so that even an endless one ends with its parent.
-	go func() { ended <- parent.listen(in) }()
+	go func() { ended <- parent.orders.awaitEnd() }()
 	if err := <-ended; !errors.Is(err, io.EOF) {
 		return fmt.Errorf("serving renders: %w", err)
 	}
@@ -43,29 +43,21 @@ func Serve(in io.Reader, out io.Writer) error {
 // connection is the parent, as a worker sees it.
 type connection struct {
 	reports *gob.Encoder
-	orders  chan order
-	// known has the answers for this Job that need no question, and took those that were used and are not yet reported.
-	known map[job.Query]job.Answer
-	took  []job.Query
-}
-
-func (c *connection) listen(in io.Reader) error {
-	decoder := gob.NewDecoder(bufio.NewReaderSize(in, 64<<10))
-	for {
-		var next order
-		if err := decoder.Decode(&next); err != nil {
-			return err
-		}
-		c.orders <- next
-	}
+	orders  *orders
+	known   known
+	// took has the known answers that were used and are not yet reported.
+	took []job.Query
 }
 
 func (c *connection) work() error {
 	var guard sandbox.MemoryGuard
 	for {
-		next := <-c.orders
+		next, err := c.orders.next()
+		if err != nil {
+			return err
+		}
 		stop := guard.Watch(next.Memory)
-		err := c.carryOut(next)
+		err = c.carryOut(next)
 		stop()
 		if err != nil {
 			return err
@@ -81,7 +73,8 @@ func (c *connection) carryOut(next order) error {
 	if err := json.Unmarshal(next.Job, &work); err != nil {
 		return err
 	}
-	c.known, c.took = map[job.Query]job.Answer{}, nil
+	c.known, c.took = known{}, nil
+	c.known.learn(next.Offers)
 	result, err := renderer.Render(work, c)
 	if err != nil {
 		result = job.Result{}
@@ -91,25 +84,22 @@ func (c *connection) carryOut(next order) error {
 
 // Ask passes a question to the parent, unless that has answered it already.
 func (c *connection) Ask(query job.Query) job.Answer {
-	if answer, known := c.known[query]; known {
-		if query.Op == job.OpRead {
-			delete(c.known, query) // The renderer may change its data.
-		}
+	if answer, isKnown := c.known.answer(query); isKnown {
 		c.took = append(c.took, query)
 		return answer
 	}
 	if err := c.reports.Encode(report{Took: c.took, Query: query}); err != nil {
 		return job.Answer{Failure: job.Fail(err)}
 	}
-	reply := <-c.orders
+	reply, err := c.orders.next()
+	if err != nil {
+		return job.Answer{Failure: job.Fail(err)}
+	}
 	c.took = nil
 	if query.Op == job.OpStat && reply.Answer.Failure.Err() == nil {
 		c.known[query] = reply.Answer
 	}
-	for read, file := range reply.Offers {
-		c.known[read] = file
-		c.known[job.Query{Op: job.OpStat, Root: read.Root, Path: read.Path}] = job.Answer{Kind: file.Kind, Real: file.Real}
-	}
+	c.known.learn(reply.Offers)
 	return reply.Answer
 }
 
