@@ -8,10 +8,7 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
-	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/audit/internal/secrecy"
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
@@ -53,8 +50,6 @@ func Gather(ctx context.Context, options Options) (*Inputs, error) {
 
 // gatherThen calls then while the repositories are still open.
 func gatherThen(ctx context.Context, options Options, then func(*gatherer) error) (*Inputs, error) {
-	// The first comparison would wait for the schemas, and a processor is idle while the Applications are read.
-	go diff.BuiltInSchema(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
 	if err := options.checkAuditLogs(); err != nil {
 		return nil, err
 	}

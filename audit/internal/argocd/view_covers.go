@@ -16,10 +16,11 @@ func (v *View) Covers(d diff.Difference) []Cover {
 		return nil
 	}
 	// Taken from Git alone, a field becomes one that only live has, which Argo CD does not see either.
-	removals, pointer := v.FromGit, d.Path.GitPointer()
+	removals, pointerOf := v.FromGit, diff.Path.GitPointer
 	if d.Git() == nil {
-		removals, pointer = v.FromLive, d.Path.LivePointer()
+		removals, pointerOf = v.FromLive, diff.Path.LivePointer
 	}
+	pointer := pointerOf(d.Path)
 	var covers []Cover
 	for _, removal := range removals {
 		if removal.Covers(pointer) {

@@ -117,11 +117,12 @@ func (p Path) LivePointer() string { return p.pointer(func(s Step) int { return 
 
 func (p Path) pointer(index func(Step) int) string {
 	var text strings.Builder
+	text.Grow(16 * len(p))
 	for _, step := range p[1:] {
-		if step.IsItem {
-			text.WriteString("/" + strconv.Itoa(index(step)))
+		if text.WriteByte('/'); step.IsItem {
+			text.WriteString(strconv.Itoa(index(step)))
 		} else {
-			text.WriteString("/" + EscapePointer(step.Name))
+			text.WriteString(EscapePointer(step.Name))
 		}
 	}
 	return text.String()

@@ -7,13 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/applyconfigurations"
 	"k8s.io/client-go/kubernetes/scheme"
-	smd "sigs.k8s.io/structured-merge-diff/v6/schema"
 )
 
 // apiService stands in for kube-aggregator's type, which is not worth its module.
@@ -43,21 +40,13 @@ func InClientGo(kind schema.GroupVersionKind) bool {
 	return kind.Group != apiextensionsv1.GroupName && scheme.Scheme.Recognizes(kind)
 }
 
-// builtIns joins two sources: Go types say what the server drops, and the apply schema says how lists are keyed.
+// builtIns joins two sources: Go types say what the server drops, and mergeRules say how lists are keyed.
 type builtIns struct {
 	sync.Mutex
-	apply   *smd.Schema
 	structs map[reflect.Type]*Schema
 }
 
-var loadBuiltIns = sync.OnceValue(func() *builtIns {
-	sample := &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}}
-	typed, err := applyconfigurations.NewTypeConverter(scheme.Scheme).ObjectToTyped(sample)
-	if err != nil {
-		panic("client-go's own schema does not load: " + err.Error())
-	}
-	return &builtIns{apply: typed.Schema(), structs: map[reflect.Type]*Schema{}}
-})
+var builtInTypes = builtIns{structs: map[reflect.Type]*Schema{}}
 
 // BuiltInSchema describes a kind that Kubernetes itself serves, or gives nil.
 func BuiltInSchema(kind schema.GroupVersionKind) *Schema {
@@ -67,10 +56,9 @@ func BuiltInSchema(kind schema.GroupVersionKind) *Schema {
 			return nil
 		}
 	}
-	b := loadBuiltIns()
-	b.Lock()
-	defer b.Unlock()
-	return b.ofStruct(goType)
+	builtInTypes.Lock()
+	defer builtInTypes.Unlock()
+	return builtInTypes.ofStruct(goType)
 }
 
 func (b *builtIns) ofStruct(goType reflect.Type) *Schema {
@@ -79,21 +67,17 @@ func (b *builtIns) ofStruct(goType reflect.Type) *Schema {
 	}
 	node := &Schema{Type: typeName(goType), Fields: map[string]*Schema{}, Closed: true}
 	b.structs[goType], node.forApply = node, sync.OnceValue(node.convertForApply)
-	applied := &smd.Map{}
-	name := strings.NewReplacer("k8s.io/", "io.k8s.", "/", ".").Replace(goType.PkgPath()) + "." + goType.Name()
-	if named, found := b.apply.FindNamedType(name); found && named.Map != nil {
-		applied = named.Map
-	}
-	node.Atomic = applied.ElementRelationship == smd.Atomic
-	b.addFields(node, goType, applied)
+	named := openAPIName(goType)
+	mergeRules()[named].applyTo(node)
+	b.addFields(node, goType, named)
 	return node
 }
 
-func (b *builtIns) addFields(node *Schema, goType reflect.Type, applied *smd.Map) {
+func (b *builtIns) addFields(node *Schema, goType reflect.Type, named string) {
 	for field := range goType.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" && field.Anonymous {
-			b.addFields(node, field.Type, applied)
+			b.addFields(node, field.Type, named)
 			continue
 		}
 		child := *b.of(field.Type)
@@ -105,25 +89,8 @@ func (b *builtIns) addFields(node *Schema, goType reflect.Type, applied *smd.Map
 		if kind == reflect.Map {
 			child.Type = node.Type + "." + name
 		}
-		if declared, found := applied.FindField(name); found {
-			b.addApplyRules(&child, declared)
-		}
+		mergeRules()[named+"."+name].applyTo(&child)
 		node.Fields[name] = &child
-	}
-}
-
-func (b *builtIns) addApplyRules(node *Schema, declared smd.StructField) {
-	if text, isText := declared.Default.(string); isText && text != "" {
-		node.Default = text
-	}
-	switch atom, _ := b.apply.Resolve(declared.Type); {
-	case atom.Scalar != nil:
-	case atom.List != nil:
-		node.Keys = atom.Keys
-		node.Atomic = atom.List.ElementRelationship != smd.Associative
-		node.Set = !node.Atomic && len(node.Keys) == 0
-	case atom.Map != nil:
-		node.Atomic = atom.Map.ElementRelationship == smd.Atomic
 	}
 }
 
