@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	leastGarbage = 64 << 20
+	leastGarbage = 48 << 20
 	// The garbage of a large heap gets the memory that workers do not need.
 	percentWithWorkers, percentAlone = 25, 50
 )

@@ -50,9 +50,9 @@ type Object struct {
 	Key     Key
 	Version string
 	UID     string
-	Labels  map[string]string
+	Labels  Pairs
 	// ArgoCDAnnotations holds only the annotations that start with ArgoCDPrefix.
-	ArgoCDAnnotations map[string]string
+	ArgoCDAnnotations Pairs
 	// Owned says that it has ownerReferences.
 	Owned bool
 	// Cut says that it lost what lay below MaxDepth, and so must not be compared.
@@ -78,8 +78,8 @@ func NewObject(content Content) (*Object, error) {
 		Key:               key,
 		Version:           version,
 		UID:               String(content, "metadata", "uid"),
-		Labels:            stringsWithPrefix(Map(content, "metadata", "labels"), ""),
-		ArgoCDAnnotations: stringsWithPrefix(Map(content, "metadata", "annotations"), ArgoCDPrefix),
+		Labels:            PairsOf(Map(content, "metadata", "labels"), ""),
+		ArgoCDAnnotations: PairsOf(Map(content, "metadata", "annotations"), ArgoCDPrefix),
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
 		Cut:               content[cutKey] == true,
 		packed:            pack(encoded),
@@ -121,17 +121,4 @@ func (o *Object) UnmarshalJSON(encoded []byte) error {
 		*o = *object
 	}
 	return err
-}
-
-func stringsWithPrefix(entries Content, prefix string) map[string]string {
-	var kept map[string]string
-	for name, value := range entries {
-		if text, ok := value.(string); ok && strings.HasPrefix(name, prefix) {
-			if kept == nil {
-				kept = map[string]string{}
-			}
-			kept[name] = text
-		}
-	}
-	return kept
 }

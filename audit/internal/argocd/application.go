@@ -169,7 +169,7 @@ func HasOption(object *kube.Object, annotation, option string) bool {
 	if object == nil {
 		return false
 	}
-	for listed := range strings.SplitSeq(object.ArgoCDAnnotations[kube.ArgoCDPrefix+annotation], ",") {
+	for listed := range strings.SplitSeq(object.ArgoCDAnnotations.Get(kube.ArgoCDPrefix+annotation), ",") {
 		if strings.TrimSpace(listed) == option {
 			return true
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
 	"github.com/driftaudit/driftaudit/internal/argoversion"
@@ -54,7 +53,7 @@ func (s *Settings) Projects(objects []*kube.Object) map[string]Project {
 		project := own[object.Key.Name]
 		for _, global := range globals {
 			selector, err := metav1.LabelSelectorAsSelector(&global.LabelSelector)
-			if err == nil && global.ProjectName != project.Name && selector.Matches(labels.Set(object.Labels)) {
+			if err == nil && global.ProjectName != project.Name && selector.Matches(object.Labels) {
 				project.inherit(own[global.ProjectName])
 			}
 		}

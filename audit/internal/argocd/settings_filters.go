@@ -74,9 +74,9 @@ func (s *Settings) ExcludedBy(key kube.Key, server string) string {
 }
 
 // FailedSelector gives the entry of resource.selectors that an object's labels do not match, or "". Argo CD does not watch such an object.
-func (s *Settings) FailedSelector(key kube.Key, objectLabels map[string]string, server string) string {
+func (s *Settings) FailedSelector(key kube.Key, objectLabels kube.Pairs, server string) string {
 	for _, filter := range s.selectors {
-		if filter.covers(key, server) && !filter.labels.Matches(labels.Set(objectLabels)) {
+		if filter.covers(key, server) && !filter.labels.Matches(objectLabels) {
 			return strings.TrimSpace(filter.Selector)
 		}
 	}

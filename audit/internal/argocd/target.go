@@ -62,12 +62,8 @@ func (t *Target) HasOption(option string) bool {
 }
 
 // Labels gives the labels that the target is applied with.
-func (t *Target) Labels() map[string]string {
-	labels := map[string]string{}
-	for name, value := range kube.Map(t.Content, "metadata", "labels") {
-		labels[name], _ = value.(string)
-	}
-	return labels
+func (t *Target) Labels() kube.Pairs {
+	return kube.PairsOf(kube.Map(t.Content, "metadata", "labels"), "")
 }
 
 func annotationList(content kube.Content, name string) []string {

@@ -27,7 +27,7 @@ func TestStampAndMark(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if object.Labels[tracking.LabelKey] != test.label || object.ArgoCDAnnotations[TrackingAnnotation] != test.id ||
+		if object.Labels.Get(tracking.LabelKey) != test.label || object.ArgoCDAnnotations.Get(TrackingAnnotation) != test.id ||
 			tracking.MarkOf(object) != (Mark{Instance: test.instance}) {
 			t.Errorf("%+v gives %s, read as %+v", test, object.JSON(), tracking.MarkOf(object))
 		}

@@ -3,7 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -66,7 +66,7 @@ func originalOf(copied *facts.Resource) *facts.Resource {
 		if strings.Contains(copied.Key.Name, r.Key.Name) {
 			likeness += 2
 		}
-		if maps.Equal(r.Live.Labels, copied.Live.Labels) {
+		if slices.Equal(r.Live.Labels, copied.Live.Labels) {
 			likeness++
 		}
 		for _, field := range []string{"data", "spec"} {

@@ -111,5 +111,5 @@ func (f admissionFilter) passes(cluster *Cluster, object *kube.Object) bool {
 	if key.Kind != "Namespace" {
 		namespace = cluster.Get(kube.Key{Kind: "Namespace", Name: key.Namespace}, "v1")
 	}
-	return f.objects.Matches(labels.Set(object.Labels)) && (namespace == nil || f.namespaces.Matches(labels.Set(namespace.Labels)))
+	return f.objects.Matches(object.Labels) && (namespace == nil || f.namespaces.Matches(namespace.Labels))
 }

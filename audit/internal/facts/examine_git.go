@@ -35,7 +35,7 @@ func (e *examiner) addTargets() {
 }
 
 // unwatched reports whether the settings keep an object from Argo CD, by its kind or by its labels.
-func (e *examiner) unwatched(key kube.Key, labels map[string]string) bool {
+func (e *examiner) unwatched(key kube.Key, labels kube.Pairs) bool {
 	settings, server := e.app.Settings, e.cluster.Server
 	return settings.ExcludedBy(key, server) != "" || settings.FailedSelector(key, labels, server) != ""
 }

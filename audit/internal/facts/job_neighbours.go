@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -102,7 +100,7 @@ func (r *Resource) isNamedIn(field string, node any) bool {
 		}
 		if len(kube.Map(node, "matchLabels")) > 0 {
 			// A workload's own selector picks its pods.
-			return field != "selector" && selectorOf(node).Matches(labels.Set(r.Live.Labels))
+			return field != "selector" && selectorOf(node).Matches(r.Live.Labels)
 		}
 		for name, child := range node {
 			// A Rollout names its Services by bare fields, which may share a Deployment's name.

@@ -131,7 +131,7 @@ func (r *Resource) madeByHand() bool {
 		return r.Creator != nil && !r.Creator.Class.IsController()
 	case strings.HasPrefix(key.Namespace, "kube-") || key.Name == "kubernetes":
 		return false
-	case r.Live.Labels["app.kubernetes.io/managed-by"] != "" || r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother:
+	case r.Live.Labels.Get("app.kubernetes.io/managed-by") != "" || r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother:
 		return false
 	}
 	return kube.LastApplied(r.Content) != nil || slices.Contains(sensitiveKinds, key.GroupKind())

@@ -66,8 +66,8 @@ func isWorkload(o *kube.Object) bool {
 
 // isLabelledController knows the labels of the plain manifests, of the Helm chart and of the operator.
 func isLabelledController(o *kube.Object) bool {
-	return isWorkload(o) && (o.Labels["app.kubernetes.io/name"] == "argocd-application-controller" ||
-		o.Labels["app.kubernetes.io/component"] == "application-controller" && o.Labels["app.kubernetes.io/part-of"] == "argocd")
+	return isWorkload(o) && (o.Labels.Get("app.kubernetes.io/name") == "argocd-application-controller" ||
+		o.Labels.Get("app.kubernetes.io/component") == "application-controller" && o.Labels.Get("app.kubernetes.io/part-of") == "argocd")
 }
 
 // controlPlane picks the chosen installation's objects. The place is named in errors.

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	objectCacheSize = 32 * cache.MiByte
+	objectCacheSize = 16 * cache.MiByte
 	// treeCacheSize counts the entries of trees.
 	treeCacheSize = 150_000
 )
