@@ -31,59 +31,56 @@ func placesOf(entries []*facts.Entry) map[*facts.Entry]int {
 	return places
 }
 
-// comparison ends in a verdict, or in what to fetch first. Evidence that is final is judged at once: it is too large
-// to keep, and too slow to build twice.
-type comparison struct {
-	verdict      *verdict
-	plan         facts.Plan
-	olderCommits bool
-	// questions are asked of Git before evidence is judged. They do not change it.
-	questions offer.Questions
-	evidence  *facts.Application
-}
-
 // judgeOne gives nil where judging was stopped or met a fault. Judge then reports that.
 func (g *gatherer) judgeOne(ctx context.Context, installation *facts.Installation, budget *budget) *verdict {
 	entry := budget.entry
-	compare := func(earlier *facts.Application, needs func(*facts.Application) comparison) comparison {
-		return spend(budget, func() comparison {
-			app := installation.ExamineAgain(entry, earlier)
-			outcome := needs(app)
-			outcome.evidence = app
-			if outcome.plan.Empty() && !outcome.olderCommits && outcome.questions.Empty() {
-				outcome.verdict = judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return app })
+	// round ends in a verdict, or in what to fetch first. Evidence that is final is judged at once: it is too large to keep.
+	type round struct {
+		evidence
+		plan      facts.Plan
+		questions offer.Questions
+		verdict   *verdict
+	}
+	compare := func(earlier *facts.Application, needs func(*facts.Application) facts.Plan) round {
+		return spend(budget, func() (r round) {
+			r.Application = installation.ExamineAgain(entry, earlier)
+			if r.plan = needs(r.Application); !r.plan.Empty() {
+				return r
 			}
-			return outcome
+			r.evidence = explained(entry, r.Application)
+			if r.questions = offer.QuestionsFor(r.Application, r.findings); r.questions.Empty() {
+				r.verdict = judgeEvidence(installation, entry, g.Policy, func() evidence { return r.evidence })
+			}
+			return r
 		})
 	}
-	first := compare(nil, func(app *facts.Application) comparison {
-		return comparison{plan: facts.PlanFor(app), questions: offer.QuestionsFor(app)}
-	})
-	if !first.questions.Empty() {
-		entry.Places = g.findPlaces(ctx, installation, entry, first.questions)
-	}
-	if first.plan.Empty() && !first.questions.Empty() {
-		return spend(budget, func() *verdict {
-			return judgeEvidence(installation, entry, g.Policy, func() *facts.Application { return first.evidence })
+	last := compare(nil, facts.PlanFor)
+	if plan := last.plan; !plan.Empty() {
+		g.fetch(ctx, entry, plan)
+		failIfStopped(ctx, entry)
+		last = compare(last.Application, func(app *facts.Application) facts.Plan {
+			if historyIsCutShort(entry) && facts.NeedsOlderCommits(app) {
+				return facts.Plan{History: plan.History}
+			}
+			return facts.Plan{}
 		})
 	}
-	if first.plan.Empty() {
-		return first.verdict
+	if !last.plan.Empty() {
+		// An error would only shorten it, and has been logged if it was there before.
+		if longer, _ := g.history(ctx, entry, last.plan.History, commitsFarBack); len(longer.Commits) > commitsBack {
+			entry.History = longer
+		}
+		failIfStopped(ctx, entry)
+		last = compare(last.Application, func(*facts.Application) facts.Plan { return facts.Plan{} })
 	}
-	g.fetch(ctx, entry, first.plan)
-	failIfStopped(ctx, entry)
-	second := compare(first.evidence, func(app *facts.Application) comparison {
-		return comparison{olderCommits: historyIsCutShort(entry) && facts.NeedsOlderCommits(app)}
+	if last.questions.Empty() {
+		return last.verdict
+	}
+	// What Git answers does not change the evidence.
+	entry.Places = g.findPlaces(ctx, installation, entry, last.questions)
+	return spend(budget, func() *verdict {
+		return judgeEvidence(installation, entry, g.Policy, func() evidence { return last.evidence })
 	})
-	if !second.olderCommits {
-		return second.verdict
-	}
-	// An error would only shorten it, and has been logged if it was there before.
-	if longer, _ := g.history(ctx, entry, first.plan.History, commitsFarBack); len(longer.Commits) > commitsBack {
-		entry.History = longer
-	}
-	failIfStopped(ctx, entry)
-	return compare(second.evidence, func(*facts.Application) comparison { return comparison{} }).verdict
 }
 
 func historyIsCutShort(entry *facts.Entry) bool {

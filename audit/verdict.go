@@ -29,17 +29,32 @@ type verdict struct {
 }
 
 func judgeEntry(installation *facts.Installation, entry *facts.Entry, policy Policy) *verdict {
-	return judgeEvidence(installation, entry, policy, func() *facts.Application { return installation.Examine(entry) })
+	return judgeEvidence(installation, entry, policy, func() evidence { return explained(entry, installation.Examine(entry)) })
 }
 
+// evidence is an Application's facts, with the findings on its objects.
+type evidence struct {
+	*facts.Application
+	findings []check.Finding
+}
+
+func explained(entry *facts.Entry, app *facts.Application) evidence {
+	if isPassedOver(entry) {
+		return evidence{Application: app}
+	}
+	return evidence{app, check.Explain(app)}
+}
+
+func isPassedOver(entry *facts.Entry) bool { return entry.Excluded != "" || !entry.Stop.IsZero() }
+
 // judgeEvidence takes the evidence as a function, so that a fault in building it fails this Application alone.
-func judgeEvidence(installation *facts.Installation, entry *facts.Entry, policy Policy, evidence func() *facts.Application) *verdict {
+func judgeEvidence(installation *facts.Installation, entry *facts.Entry, policy Policy, build func() evidence) *verdict {
 	v := &verdict{application: describe(installation, entry, policy), noise: noiseTally{}}
 	if entry.OtherShard {
 		return v
 	}
-	failure, stopped := cmp.Or(entry.Failed, entry.Stop.Reason()), !entry.Stop.IsZero()
-	if err := contained(func() error { v.explain(installation, entry, evidence(), entry.Excluded != "" || stopped); return nil }); err != nil {
+	failure := cmp.Or(entry.Failed, entry.Stop.Reason())
+	if err := contained(func() error { v.explain(installation, entry, build()); return nil }); err != nil {
 		v = &verdict{application: v.application}
 		failure = mask.Text(err.Error())
 	}
@@ -92,10 +107,11 @@ func describe(installation *facts.Installation, entry *facts.Entry, policy Polic
 	return app
 }
 
-func (v *verdict) explain(installation *facts.Installation, entry *facts.Entry, app *facts.Application, passOver bool) {
+func (v *verdict) explain(installation *facts.Installation, entry *facts.Entry, e evidence) {
+	app := e.Application
 	var findings []check.Finding
-	if !passOver {
-		findings = check.Explain(app)
+	if !isPassedOver(entry) {
+		findings = slices.Clip(e.findings)
 		for _, rule := range app.OwnRules {
 			v.ownRules = append(v.ownRules, check.UseOf(rule, app, findings))
 		}

@@ -124,6 +124,19 @@ func PointerTokens(pointer string) []string {
 	return tokens
 }
 
+// ValueAt follows a pointer's tokens, and gives nil where they lead nowhere.
+func ValueAt(node any, tokens []string) any {
+	for _, token := range tokens {
+		items := kube.List(node)
+		if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(items) {
+			node = items[index]
+		} else {
+			node = kube.Get(node, token)
+		}
+	}
+	return node
+}
+
 // remainder is an object with nodes taken out. Entries run in order, so a later one meets lists that have closed up.
 type remainder struct {
 	object any

@@ -13,10 +13,12 @@ import (
 // outlastsSelfHeal is true for a change that is back after self-heal has undone it again and again, whoever makes it.
 func outlastsSelfHeal(d *facts.Difference) bool {
 	r := d.Resource
-	// Where a controller's change started the healing, another on the same object may be new.
-	healedForAnother := slices.ContainsFunc(r.Differences, func(other *facts.Difference) bool { return other.Shown && other.ByController() })
-	healed := r.App.SelfHeals() >= 2 && r.Role == facts.Compared && r.AppliedByLatestSync()
-	return healed && !healedForAnother && !r.DeletesItself()
+	return facts.Once(r, "outlasts self-heal", func() bool {
+		// Where a controller's change started the healing, another on the same object may be new.
+		healedForAnother := slices.ContainsFunc(r.Differences, func(other *facts.Difference) bool { return other.Shown && other.ByController() })
+		healed := r.App.SelfHeals() >= 2 && r.Role == facts.Compared && r.AppliedByLatestSync()
+		return healed && !healedForAnother && !r.DeletesItself()
+	})
 }
 
 func describeEndlessHealing(g group) Finding {

@@ -60,14 +60,16 @@ func sharesItsPortNumber(d *facts.Difference) bool {
 	if !mergedByNumber || !hadItsSync {
 		return false
 	}
-	number, same := port.Last().Keys[0], 0
-	for _, other := range kube.List(port.Parent().Last().Git) {
-		if diff.Equal(kube.Get(other, number), kube.Get(port.Last().Value(), number)) {
-			same++
+	numberOf := func(item any) string { return fmt.Sprint(kube.Get(item, port.Last().Keys[0])) }
+	inGit := facts.Once(r, "port numbers of "+port.Parent().GitPointer(), func() map[string]int {
+		counts := map[string]int{}
+		for _, item := range kube.List(port.Parent().Last().Git) {
+			counts[numberOf(item)]++
 		}
-	}
+		return counts
+	})
 	appliedByArgoCD := d.OwnedByArgoCD() && len(r.Mutators) == 0
-	return same > 1 && (cameFromGit(d) || appliedByArgoCD)
+	return inGit[numberOf(port.Last().Value())] > 1 && (cameFromGit(d) || appliedByArgoCD)
 }
 
 func describeSharedPortNumber(g group) Finding {

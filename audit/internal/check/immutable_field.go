@@ -30,13 +30,7 @@ var immutableField = &Check{
 			willBeRefused := isImmutable(d) && !r.View.SyncOption("Force=true") && !d.WasApplied()
 			return message == "" && showing(d) && willBeRefused
 		}
-		named := func(d *facts.Difference) bool { return d.Shown && namedIn(message, d) }
-		for _, narrows := range []func(*facts.Difference) bool{isImmutable, named} {
-			if slices.ContainsFunc(r.Differences, func(other *facts.Difference) bool { return other.Shown && narrows(other) }) {
-				return narrows(d)
-			}
-		}
-		return true
+		return facts.Once(r, "refused fields", func() func(*facts.Difference) bool { return refusedFields(r, message) })(d)
 	},
 	describe: func(g group) Finding {
 		why := "The API server does not let this field change, so a sync will fail."
@@ -56,6 +50,17 @@ var immutableField = &Check{
 			},
 		}
 	},
+}
+
+// refusedFields tells the differences that a refusal is about: the known immutable ones, or those that it names, or all.
+func refusedFields(r *facts.Resource, message string) func(*facts.Difference) bool {
+	named := func(d *facts.Difference) bool { return namedIn(message, d) }
+	for _, narrows := range []func(*facts.Difference) bool{isImmutable, named} {
+		if slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool { return d.Shown && narrows(d) }) {
+			return narrows
+		}
+	}
+	return func(*facts.Difference) bool { return true }
 }
 
 var immutablePaths = map[string][]string{

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/facts"
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -27,16 +28,16 @@ func missedExpression(expression string, r *facts.Resource) (problem, corrected 
 // the schema declares is in the right place, and only unused.
 func movedOneLevel(tokens []string, r *facts.Resource) []string {
 	schema, depth := r.Schema, 0
-	for ; depth < len(tokens) && valueAt(r.Content, tokens[:depth+1]) != nil; depth++ {
+	for ; depth < len(tokens) && argocd.ValueAt(r.Content, tokens[:depth+1]) != nil; depth++ {
 		schema = schema.Child(tokens[depth])
 	}
-	declared := depth < len(tokens) && schema.Child(tokens[depth]) != nil && kube.List(valueAt(r.Content, tokens[:depth])) == nil
+	declared := depth < len(tokens) && schema.Child(tokens[depth]) != nil && kube.List(argocd.ValueAt(r.Content, tokens[:depth])) == nil
 	if depth == len(tokens) || declared {
 		return nil
 	}
 	head, rest := tokens[:depth], tokens[depth:]
 	var candidates [][]string
-	node := valueAt(r.Content, head)
+	node := argocd.ValueAt(r.Content, head)
 	for _, level := range slices.Sorted(maps.Keys(kube.Map(node))) {
 		if level != "status" {
 			candidates = append(candidates, slices.Concat(head, []string{level}, rest))
@@ -54,21 +55,9 @@ func movedOneLevel(tokens []string, r *facts.Resource) []string {
 	}
 	for _, candidate := range candidates {
 		// To mend a rule into one for a whole spec would be no help.
-		if len(candidate) > 1 && valueAt(r.Content, candidate) != nil {
+		if len(candidate) > 1 && argocd.ValueAt(r.Content, candidate) != nil {
 			return candidate
 		}
 	}
 	return nil
-}
-
-func valueAt(node any, tokens []string) any {
-	for _, token := range tokens {
-		items := kube.List(node)
-		if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(items) {
-			node = items[index]
-		} else {
-			node = kube.Get(node, token)
-		}
-	}
-	return node
 }

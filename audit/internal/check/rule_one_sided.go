@@ -26,7 +26,7 @@ func oneSidedRemoval(r *facts.Resource) *argocd.Removal {
 		onlyLive := slices.ContainsFunc(r.Differences, func(d *facts.Difference) bool {
 			return d.Kind == diff.OnlyLive && argocd.Within(removal.Pointer, d.Path.LivePointer())
 		})
-		inGit := valueAt(r.Target.Content, argocd.PointerTokens(removal.Pointer)) != nil
+		inGit := argocd.ValueAt(r.Target.Content, argocd.PointerTokens(removal.Pointer)) != nil
 		staysInGit := inGit && !alsoFromGit
 		if slices.Contains(removal.Rule.JQ, removal.Entry) && staysInGit && !onlyLive {
 			return &r.View.FromLive[i]

@@ -18,6 +18,10 @@ func showing(d *facts.Difference) bool {
 
 // refusal gives the reason for which the cluster did not take the object as Git has it now, or "".
 func refusal(r *facts.Resource) string {
+	return facts.Once(r, "refusal", func() string { return findRefusal(r) })
+}
+
+func findRefusal(r *facts.Resource) string {
 	// A server-side diff is a dry run, so there a refusal shows as a comparison error. One about the schema stays that.
 	if reason := dryRunRefusal(r); reason != "" && !strings.Contains(reason, "typed patch object") && !ruleSpoilsDryRun(r) {
 		return reason

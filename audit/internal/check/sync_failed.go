@@ -23,7 +23,9 @@ var syncFailed = &Check{
 		if !d.Shown || r.Role != facts.Compared || r.SyncStatus() == argocd.Synced {
 			return false
 		}
-		refused := refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains)
+		refused := facts.Once(r, "refused", func() bool {
+			return refusal(r) != "" && !slices.ContainsFunc(r.Differences, immutableField.explains)
+		})
 		lacksItsKind := r.KindNotServed && showing(d)
 		return refused || r.Forbidden() || lacksItsKind
 	},

@@ -67,13 +67,14 @@ func findByKey(at Path, items []any) finder {
 
 func findByValue(at Path, items []any) finder {
 	list := at.Parent().Last()
-	ofLive, ofGit := byIndexIn(at, kube.List(list.Live), items), byIndexIn(at, kube.List(list.Git), items)
+	ofLive := sync.OnceValue(func() []any { return byIndexIn(at, kube.List(list.Live), items) })
+	ofGit := sync.OnceValue(func() []any { return byIndexIn(at, kube.List(list.Git), items) })
 	return func(step Step) any {
 		switch {
-		case step.Live != nil && ofLive[step.LiveIndex] != nil:
-			return ofLive[step.LiveIndex]
+		case step.Live != nil && ofLive()[step.LiveIndex] != nil:
+			return ofLive()[step.LiveIndex]
 		case step.Git != nil:
-			return ofGit[step.GitIndex]
+			return ofGit()[step.GitIndex]
 		}
 		return nil
 	}

@@ -1,8 +1,9 @@
 package diff
 
 import (
-	"encoding/json"
+	"hash/maphash"
 	"slices"
+	"strconv"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -66,14 +67,18 @@ func (p *pairing) matchByValue(at Path) {
 	if !p.matchInPlace(Equal) {
 		return
 	}
-	p.matchFree(encoded)
+	p.matchFree(digest)
 	readsBackAs := func(git, live any) bool { return same(at, git, live, false) }
 	if !p.matchInPlace(readsBackAs) {
 		return
 	}
 	index, hopeless := indexLeaves(p.live, p.taken), map[string]bool{}
 	for i, item := range p.git {
-		if p.liveOf[i] >= 0 || hopeless[encoded(item)] {
+		if p.liveOf[i] >= 0 {
+			continue
+		}
+		its := digest(item)
+		if hopeless[its] {
 			continue
 		}
 		for j := range index.holdersOf(item) {
@@ -82,9 +87,7 @@ func (p *pairing) matchByValue(at Path) {
 				break
 			}
 		}
-		if p.liveOf[i] < 0 {
-			hopeless[encoded(item)] = true
-		}
+		hopeless[its] = p.liveOf[i] < 0
 	}
 }
 
@@ -105,9 +108,31 @@ func (p *pairing) inOrder() bool {
 	return slices.IsSorted(slices.DeleteFunc(slices.Clone(p.liveOf), func(index int) bool { return index < 0 }))
 }
 
-func encoded(item any) string {
-	text, _ := json.Marshal(item) // It came from JSON.
-	return string(text)
+// digest is the same for equal items.
+func digest(item any) string { return strconv.FormatUint(hashOf(item), 36) }
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(node any) (hash uint64) {
+	switch node := node.(type) {
+	case kube.Content:
+		// A sum does not depend on the order of the names.
+		for name, child := range node {
+			hash += maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, name), hashOf(child)})
+		}
+		return hash
+	case []any:
+		hash = 1
+		for _, item := range node {
+			hash = maphash.Comparable(hashSeed, [2]uint64{hash, hashOf(item)})
+		}
+		return hash
+	case float64:
+		if whole := int64(node); float64(whole) == node {
+			return hashOf(whole)
+		}
+	}
+	return maphash.Comparable(hashSeed, node)
 }
 
 func nameOf(item any) string { return kube.String(item, "name") }

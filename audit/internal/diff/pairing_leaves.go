@@ -101,8 +101,14 @@ func eachScalar(node any, fields string, visit func(fields string, value any)) {
 
 // readings gives two scalars one in common wherever spelling could take them for the same value.
 func readings(value any) []string {
-	text := fmt.Sprint(value)
+	text, isText := value.(string)
+	if !isText {
+		text = fmt.Sprint(value)
+	}
 	all := []string{"text " + strings.Join(strings.Fields(text), "")}
+	if !startsAsNumber(text) {
+		return all
+	}
 	if length, err := time.ParseDuration(text); err == nil {
 		all = append(all, "duration "+length.String())
 	}

@@ -43,6 +43,8 @@ func spelling(at Path) Nature {
 
 func hasUnit(text string) bool { return text != "" && unicode.IsLetter(rune(text[len(text)-1])) }
 
+func startsAsNumber(text string) bool { return strings.IndexAny(text, "0123456789+-.") == 0 }
+
 func equalQuantities(a, b string) bool {
 	first, isQuantity := parseQuantity(a)
 	second, isOneToo := parseQuantity(b)
@@ -51,6 +53,10 @@ func equalQuantities(a, b string) bool {
 
 // parseQuantity rounds up to a thousandth, as the server does.
 func parseQuantity(text string) (resource.Quantity, bool) {
+	// The library takes a unit by itself, such as "M", for zero.
+	if !startsAsNumber(text) {
+		return resource.Quantity{}, false
+	}
 	// Parsing a huge exponent takes minutes, and no real quantity has one.
 	if exponent := strings.IndexAny(text, "eE"); len(text) > 40 || (exponent >= 0 && len(text)-exponent > 4) {
 		return resource.Quantity{}, false

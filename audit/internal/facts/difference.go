@@ -3,6 +3,7 @@ package facts
 import (
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
 	"github.com/driftaudit/driftaudit/audit/internal/diff"
+	"github.com/driftaudit/driftaudit/audit/internal/triage"
 )
 
 // Difference is one difference with its evidence.
@@ -27,6 +28,9 @@ type Difference struct {
 	Job string
 	// InForeignList says that it is in an atomic list that its Writer wrote whole, and is unlike that controller's own items.
 	InForeignList bool
+
+	// stake is kept for a real change, of which it is asked again and again.
+	stake *triage.Stake
 }
 
 // WriterName is "" where no writer is known.
@@ -61,6 +65,7 @@ func (r *Resource) examine(found diff.Difference) Difference {
 	}
 	d.Noise, d.Nature = d.noise()
 	if d.Nature == diff.RealChange && !d.IsWhole() {
+		d.stake = new(d.Stake())
 		d.Stops, d.InForeignList = d.stops(), d.inForeignList()
 		d.Job = d.job()
 	}

@@ -3,6 +3,7 @@ package facts
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -17,7 +18,7 @@ func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, l
 	r := &Resource{
 		App: e.app, Key: key, Role: role, Target: target, Live: live, Verdict: e.statuses[key],
 		OtherClaimants: e.otherClaimants(key, live), Autoscaler: e.cluster.autoscalerOf(key),
-		past: e.history.of(key), second: e.second.of(key),
+		past: e.history.of(key), second: e.second.of(key), answers: &sync.Map{},
 	}
 	if live == nil {
 		presence, _ := e.cluster.WhyNot(key)

@@ -44,9 +44,11 @@ func (d *Difference) writersJob() string {
 		return ""
 	case sensitive && r.IsWorkload() && !isCustom(r.Key):
 		// To watch over a Deployment is no licence to change what it runs.
-		return r.invitationOf(writer.Name, r.keysOf(writer))
+		return r.invitationOf(writer)
 	}
-	return cmp.Or(r.reconciledBy(writer), r.invitationOf(writer.Name, r.keysOf(writer)), r.sameMakerAs(writer), r.namedByNeighbourOf(writer))
+	return Once(r, aboutWriter("job", writer), func() string {
+		return cmp.Or(r.reconciledBy(writer), r.invitationOf(writer), r.sameMakerAs(writer), r.namedByNeighbourOf(writer))
+	})
 }
 
 func (d *Difference) inAtomicList() bool { return d.Path.Parent().UpTo(diff.Step.AppliedWhole) != nil }
@@ -105,7 +107,7 @@ func (d *Difference) admissionsJob() string {
 	if verb := triage.Tends(d.Path.String(), d.Live()); verb != "" {
 		return "Admission only " + verb + " it."
 	}
-	return r.invitationOf("", r.keysOf(nil))
+	return r.invitationOf(nil)
 }
 
 // MayBeByAdmission reports whether a webhook or policy is the only source left for a live value.

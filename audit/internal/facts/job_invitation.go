@@ -19,7 +19,19 @@ var keyPlaces = [][]string{
 }
 
 // keysOf gives the annotations and labels that Git lacks and the writer owns or, for nil, that nobody owns.
+// The caller must not change them.
 func (r *Resource) keysOf(writer *Writer) []string {
+	return Once(r, aboutWriter("keys", writer), func() []string { return r.findKeysOf(writer) })
+}
+
+func aboutWriter(question string, writer *Writer) string {
+	if writer == nil {
+		return question + " with no writer"
+	}
+	return question + " of " + writer.Name
+}
+
+func (r *Resource) findKeysOf(writer *Writer) []string {
 	var keys []string
 	for _, place := range keyPlaces {
 		for _, key := range slices.Sorted(maps.Keys(kube.Map(r.Content, place...))) {
@@ -33,8 +45,17 @@ func (r *Resource) keysOf(writer *Writer) []string {
 	return keys
 }
 
-// invitationOf is the evidence that Git, or else the namespace, asks for a controller that has this name or writes these keys.
-func (r *Resource) invitationOf(manager string, written []string) string {
+// invitationOf is the evidence that Git, or else the namespace, asks for the writer or, for nil, for the keys that nobody owns.
+func (r *Resource) invitationOf(writer *Writer) string {
+	return Once(r, aboutWriter("invitation", writer), func() string {
+		if writer == nil {
+			return r.findInvitation("", r.keysOf(nil))
+		}
+		return r.findInvitation(writer.Name, r.keysOf(writer))
+	})
+}
+
+func (r *Resource) findInvitation(manager string, written []string) string {
 	answers := func(invitation string) bool {
 		domain := domainOf(invitation)
 		inItsDomain := func(key string) bool { return shareDomain(domainOf(key), domain) }

@@ -17,19 +17,21 @@ func (d *Difference) inForeignList() bool {
 	if !addedItem || d.Writer == nil || !d.ByController() {
 		return false
 	}
+	// A long list is a controller's data, such as aggregated rules, and to search it for each item would be slow.
+	const longest = 32
+	list := d.Path.Parent().Last()
+	if len(kube.List(list.Live)) > longest {
+		return false
+	}
 	marks := d.Resource.marksOf(d.Writer)
 	marked := func(item any) bool {
 		text := strings.ToLower(fmt.Sprint(item))
 		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
 	}
-	list := d.Path.Parent().Last()
 	addedAndMarked := func(item any) bool {
 		return marked(item) && !slices.ContainsFunc(kube.List(list.Git), func(inGit any) bool { return diff.Equal(inGit, item) })
 	}
-	// A long list is a controller's data, such as aggregated rules, and to search it for each item would be slow.
-	const longest = 32
-	items := kube.List(list.Live)
-	return len(items) <= longest && !marked(d.Live()) && slices.ContainsFunc(items, addedAndMarked)
+	return !marked(d.Live()) && slices.ContainsFunc(kube.List(list.Live), addedAndMarked)
 }
 
 // marksOf gives the texts by which a controller's items are known: its product's name, and what it notes in annotations.

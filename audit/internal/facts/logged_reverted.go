@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -44,7 +45,7 @@ func (r *Resource) revertedIn(timeline *auditlog.Timeline) (changes []Reverted) 
 func (r *Resource) reverted(episode *who.Episode) Reverted {
 	change := Reverted{Event: r.eventOf(episode), Resource: new(*r), Writer: r.writerOf(episode.Request), Unseen: len(episode.Differences) == 0}
 	if state, _ := kube.Decode(episode.Request.State); state != nil {
-		change.Resource.Content = state
+		change.Resource.Content, change.Resource.answers = state, &sync.Map{}
 	}
 	found := episode.Differences
 	if change.Unseen {

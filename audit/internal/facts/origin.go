@@ -84,7 +84,7 @@ func (d *Difference) inLastApplied() bool {
 
 // editedByHandAfter is false inside an atomic list, whose manager is no evidence for any one item.
 func (d *Difference) editedByHandAfter(commit *result.Commit) bool {
-	if !d.ByPerson() || d.Path.Parent().UpTo(diff.Step.AppliedWhole) != nil {
+	if !d.ByPerson() || d.inAtomicList() {
 		return false
 	}
 	return commit == nil || d.Writer.Time.IsZero() || d.Writer.Time.After(commit.Time)

@@ -66,6 +66,9 @@ func (d *Difference) IsJob() bool {
 
 // Stake says what the change touches.
 func (d *Difference) Stake() triage.Stake {
+	if d.stake != nil {
+		return *d.stake
+	}
 	r := d.Resource
 	live := d.Live()
 	if d.Kind == diff.Changed && d.Path.Parent().Last().Name == "drop" {

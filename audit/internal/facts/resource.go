@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -77,6 +78,8 @@ type Resource struct {
 	applied kube.Content
 	past    past
 	second  secondRender
+	// answers are those of Once, which keeps none where this is nil.
+	answers *sync.Map
 }
 
 // SyncStatus is Argo CD's verdict on the resource, or "" where it has none.
@@ -124,7 +127,7 @@ func (r *Resource) Shown() bool {
 	case r.Forbidden() || r.StuckUnwatched():
 		return true
 	case r.Role == Compared && hasAllEvidence:
-		return r.View.OutOfSync()
+		return Once(r, "out of sync", r.View.OutOfSync)
 	}
 	return slices.ContainsFunc(r.Differences, func(d *Difference) bool { return d.Visibility == argocd.Seen && len(d.Covers) == 0 })
 }

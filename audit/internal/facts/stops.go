@@ -54,8 +54,8 @@ func (d *Difference) reasonToStop() string {
 		return ""
 	}
 	// The annotation that pauses is in the operator's domain whoever sets it.
-	keys := slices.DeleteFunc(r.keysOf(d.Writer), func(key string) bool { return key == d.Path.Last().Name })
-	reason := cmp.Or(r.invitationOf(d.Writer.Name, keys), r.namedByNeighbourOf(d.Writer))
+	keys := slices.DeleteFunc(slices.Clone(r.keysOf(d.Writer)), func(key string) bool { return key == d.Path.Last().Name })
+	reason := cmp.Or(r.findInvitation(d.Writer.Name, keys), r.namedByNeighbourOf(d.Writer))
 	if reason == "" && isCustom(r.Key) {
 		return r.reconciledBy(d.Writer)
 	}
@@ -72,7 +72,7 @@ func (r *Resource) reasonOfDownscaler() string {
 		}
 		keys := r.keysOf(writer)
 		if slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(strings.ToLower(key), "replicas") }) {
-			return r.invitationOf(writer.Name, keys)
+			return r.invitationOf(writer)
 		}
 	}
 	return ""

@@ -164,14 +164,5 @@ func within(pointer, node string) bool { return strings.HasPrefix(pointer+"/", n
 
 // valueAt follows a JSON pointer, and gives nil where it leads nowhere.
 func valueAt(content kube.Content, pointer string) any {
-	var node any = content
-	for _, token := range argocd.PointerTokens(pointer) {
-		var index int
-		if items := kube.List(node); items != nil && json.Unmarshal([]byte(token), &index) == nil {
-			node = yamledit.Get(items, yamledit.Path{yamledit.Item(index)})
-		} else {
-			node = kube.Get(node, token)
-		}
-	}
-	return node
+	return argocd.ValueAt(content, argocd.PointerTokens(pointer))
 }

@@ -38,8 +38,11 @@ func NewBench(installation *facts.Installation, entry *facts.Entry, app *facts.A
 
 // Findings are all of an Application's: those on its objects, and those on its own ignore rules.
 func Findings(app *facts.Application) []check.Finding {
-	findings := check.Explain(app)
-	explained := findings
+	return withRuleFindings(app, check.Explain(app))
+}
+
+func withRuleFindings(app *facts.Application, explained []check.Finding) []check.Finding {
+	findings := slices.Clip(explained)
 	for _, rule := range app.OwnRules {
 		findings = append(findings, check.UseOf(rule, app, explained).Review()...)
 	}

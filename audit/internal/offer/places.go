@@ -29,11 +29,12 @@ type Questions struct {
 func (q Questions) Empty() bool { return len(q.Objects) == 0 && q.Definition == nil }
 
 // QuestionsFor is empty for an Application with no finding, unless it manages argocd-cm, whose findings are nobody's.
-func QuestionsFor(app *facts.Application) Questions {
+// explained is what check.Explain gave.
+func QuestionsFor(app *facts.Application, explained []check.Finding) Questions {
 	if len(app.Resources) == 0 && app.OtherShard {
 		return Questions{}
 	}
-	questions, findings := Questions{Objects: map[kube.Key][]yamledit.Path{}}, Findings(app)
+	questions, findings := Questions{Objects: map[kube.Key][]yamledit.Path{}}, withRuleFindings(app, explained)
 	if settings := SettingsKey(app.Settings); slices.ContainsFunc(app.Resources, func(r *facts.Resource) bool { return r.Key == settings }) {
 		questions.Objects[settings] = nil
 		for _, rule := range app.Settings.Rules {

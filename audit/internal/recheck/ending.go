@@ -15,6 +15,10 @@ import (
 // aboutObjectsNotInGit are the checks whose findings without fields are of an object that only the cluster had.
 var aboutObjectsNotInGit = []string{"untracked-resource", "orphaned-resource", "copied-tracking", "prune-blocked"}
 
+// mostFieldsFollowed bounds the fields that tell how a finding ended, as each may take a search of its list. Whether it
+// has ended is asked of all.
+const mostFieldsFollowed = 20
+
 // ending tells how a finding ended, by its resource as that is now.
 func ending(finding *result.Finding, r *facts.Resource) result.EndedBy {
 	wasOnlyInCluster := slices.Contains(aboutObjectsNotInGit, finding.Check) || (finding.Check == "pending-sync" && finding.Resource.UID != "")
@@ -36,8 +40,9 @@ func ending(finding *result.Finding, r *facts.Resource) result.EndedBy {
 
 func endingOfFields(finding *result.Finding, r *facts.Resource) result.EndedBy {
 	var endings []result.EndedBy
-	for _, field := range finding.Fields {
+	for i, field := range finding.Fields {
 		switch d := remainsOf(field, r); {
+		case d == nil && i >= mostFieldsFollowed:
 		case d == nil:
 			endings = append(endings, endingOfField(field, r))
 		case d.Ignored() && finding.Rule == nil:
@@ -63,8 +68,14 @@ func endingOfFields(finding *result.Finding, r *facts.Resource) result.EndedBy {
 
 // remainsOf gives the difference that a field still has, or nil. A default that has taken its place is none.
 func remainsOf(field result.Field, r *facts.Resource) *facts.Difference {
-	for _, d := range r.Differences {
-		if d.IsWhole() || !overlap(d.Path.String(), field.Path) {
+	paths := facts.Once(r, "paths", func() (paths []string) {
+		for _, d := range r.Differences {
+			paths = append(paths, d.Path.String())
+		}
+		return paths
+	})
+	for i, d := range r.Differences {
+		if !overlap(paths[i], field.Path) || d.IsWhole() {
 			continue
 		}
 		unchanged := equals(field.Desired, d.Git()) != facts.No && equals(field.Live, d.Live()) != facts.No

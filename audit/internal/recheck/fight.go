@@ -95,9 +95,13 @@ func isContested(fight *result.Finding, r *facts.Resource) bool {
 	if len(fight.Fields) == 0 {
 		return !slices.ContainsFunc(r.Differences, (*facts.Difference).Ignored)
 	}
+	followed := 0
 	return slices.ContainsFunc(fight.Fields, func(field result.Field) bool {
 		if d := remainsOf(field, r); d != nil {
 			return d.Shown
+		}
+		if followed++; followed > mostFieldsFollowed {
+			return false
 		}
 		switch endingOfField(field, r) {
 		case result.EndedDeclared:
