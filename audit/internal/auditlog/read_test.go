@@ -216,6 +216,24 @@ func TestADryRunThatGKEDoesNotMarkIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAPatchJustAfterAnUnloggedCreationIsNotTakenForIt(t *testing.T) {
+	patch, earlier := write("ann", 1, "uid"), write("bob", 0, "")
+	patch["requestReceivedTimestamp"], patch["stageTimestamp"] = "2026-01-01T00:00:00.6Z", "2026-01-01T00:00:00.7Z"
+	earlier["requestReceivedTimestamp"], earlier["stageTimestamp"] = "2025-12-31T23:59:00Z", "2025-12-31T23:59:00Z"
+	kube.Set(earlier, "other", "objectRef", "name")
+	earlier["requestURI"] = "/api/v1/namespaces/shop/secrets/other"
+	for want, events := range map[auditlog.Action][]kube.Content{auditlog.Write: {patch}, auditlog.Create: {earlier, patch}} {
+		var log []byte
+		for _, event := range events {
+			text, _ := json.Marshal(testaudit.LogEntry(event))
+			log = append(append(log, text...), '\n')
+		}
+		if got := readOne(t, log, "-").Timeline(secret, nil).Events; len(got) != 1 || got[0].Action != want {
+			t.Errorf("a log of %d events gives %+v, want the action %v", len(events), got, want)
+		}
+	}
+}
+
 // FuzzRead holds that no log makes it panic, and that no part of a log brings a Secret's value into a timeline.
 func FuzzRead(f *testing.F) {
 	for _, e := range testaudit.Exports() {

@@ -15,7 +15,7 @@ func (c *ClusterLog) Timeline(name Name, operations []Operation) *Timeline {
 		live := metadataOf(c.cluster.Live(name))
 		events = ordered(events)
 		placeByGeneration(events)
-		markCreations(events, live)
+		markCreations(events, live, c.Coverage.From)
 		events = withoutIdle(until(events, live, c.cluster.Now), live)
 		endsInGap = c.markGaps(events, live)
 		c.nameDeleters(events, name)
@@ -61,10 +61,12 @@ func ordered(events []*Event) []*Event {
 }
 
 // markCreations finds the applies that made the object, which GKE's status does not tell from other patches.
-func markCreations(events []*Event, live metadata) {
+// A log that starts within the second of a creation may start after it.
+func markCreations(events []*Event, live metadata, logStart time.Time) {
 	for i, e := range events {
 		created := cmp.Or(e.created, live.created)
-		if e.Action == Write && e.Manager == "" && e.Spans(created) && (i == 0 || events[i-1].Action == Delete) {
+		first := (i == 0 && !logStart.After(created)) || (i > 0 && events[i-1].Action == Delete)
+		if e.Action == Write && e.Manager == "" && e.Spans(created) && first {
 			e.Action = Create
 		}
 	}

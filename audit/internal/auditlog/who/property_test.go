@@ -2,6 +2,7 @@ package who_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -67,15 +68,18 @@ func TestRandomEditsNeverNameAWrongUser(t *testing.T) {
 		})
 	}
 	t.Run("a log that starts or ends at any moment", func(t *testing.T) {
-		for range 3 {
+		for range *cutCount {
 			cut := rounds[0].Add(time.Duration(random.Int64N(int64(rounds[len(rounds)-1].Sub(rounds[0])))))
-			s.judge(t, part(cut, true), time.Now())
-			s.judge(t, gke.Wrap(part(cut, true)), time.Now())
-			s.judge(t, part(cut, false), time.Now().Add(time.Hour))
-			s.judge(t, gke.Wrap(part(cut, false)), time.Now().Add(time.Hour))
+			at, later := cut.Format("04:05.000"), time.Now().Add(time.Hour)
+			t.Run("from "+at, func(t *testing.T) { s.judge(t, part(cut, true), time.Now()) })
+			t.Run("GKE's from "+at, func(t *testing.T) { s.judge(t, gke.Wrap(part(cut, true)), time.Now()) })
+			t.Run("until "+at, func(t *testing.T) { s.judge(t, part(cut, false), later) })
+			t.Run("GKE's until "+at, func(t *testing.T) { s.judge(t, gke.Wrap(part(cut, false)), later) })
 		}
 	})
 }
+
+var cutCount = flag.Int("cuts", 10, "how many random moments the log is cut at")
 
 type share struct{ fields, named, reverted int }
 
