@@ -120,6 +120,7 @@ func TestCompare(t *testing.T) {
 			"versions are no quantities", widget, `spec: {cpu: "0.5", version: "1.10"}`, `spec: {cpu: 500m, version: "1.1"}`,
 			[]string{"spec.cpu /spec/cpu changed (spelling)", "spec.version /spec/version changed"},
 		},
+		{"a unit alone is no quantity", widget, `spec: {cpu: M}`, `spec: {cpu: G}`, []string{"spec.cpu /spec/cpu changed"}},
 		{
 			"a huge exponent is not worked out", widget, `spec: {cpu: "1e999999999"}`, `spec: {cpu: "1"}`,
 			[]string{"spec.cpu /spec/cpu changed"},
@@ -154,8 +155,9 @@ metadata:
   - {manager: argocd-controller, fieldsV1: {"f:spec": {"f:securityContext": {}, "f:containers": {'k:{"name":"a"}': {".": {}, "f:name": {}}}}}}
   - {manager: kubectl-edit, fieldsV1: {"f:spec": {"f:securityContext": {"f:runAsUser": {}}, "f:tolerations": {}}}}
   - {manager: injector, fieldsV1: {"f:spec": {"f:containers": {'k:{"name":"b"}': {".": {}, "f:name": {}}}}}}
-spec: {securityContext: {runAsUser: 0}, tolerations: [{key: b}], containers: [{name: a}, {name: b}], hostname: nobody}`)
-	git := parse(t, `spec: {tolerations: [{key: a}], containers: [{name: a}]}`)
+  - {manager: kubectl-set, fieldsV1: {"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:image": {}}, 'k:{"name":"c"}': {"f:image": {}}}}}}
+spec: {securityContext: {runAsUser: 0}, tolerations: [{key: b}], containers: [{name: a, image: x}, {name: b}, {name: c, image: x}], hostname: nobody}`)
+	git := parse(t, `spec: {tolerations: [{key: a}], containers: [{name: a, image: w}, {name: c, image: w}]}`)
 	got := map[string][]string{}
 	for _, d := range Compare(git, live, BuiltInSchema(schema.GroupVersionKind{Version: "v1", Kind: "Pod"})) {
 		got[d.Path.String()] = nil
@@ -168,6 +170,7 @@ spec: {securityContext: {runAsUser: 0}, tolerations: [{key: b}], containers: [{n
 	want := map[string][]string{
 		"spec.securityContext.runAsUser": {"kubectl-edit"}, "spec.tolerations[0].key": {"kubectl-edit"},
 		"spec.containers[b]": {"injector"}, "spec.hostname": nil,
+		"spec.containers[a].image": {"kubectl-set"}, "spec.containers[c].image": {"kubectl-set"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)

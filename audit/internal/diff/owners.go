@@ -115,14 +115,18 @@ func below(fields *fieldpath.Set, step Step) *fieldpath.Set {
 	return nil
 }
 
-func firstElement(fields *fieldpath.Set) fieldpath.PathElement {
+func firstElement(fields *fieldpath.Set) (first fieldpath.PathElement) {
 	for element := range fields.Members.All() {
 		return element
 	}
-	for element := range fields.Children.All() {
-		return element
-	}
-	return fieldpath.PathElement{}
+	// This iterator of the library's panics when a loop leaves it early.
+	found := false
+	fields.Children.Iterate(func(element fieldpath.PathElement) {
+		if !found {
+			first, found = element, true
+		}
+	})
+	return first
 }
 
 // itemElement names an item in the way that another item of its list is named: by keys, by value or by place.
