@@ -92,6 +92,8 @@ func TestTheCacheNeverChangesAResult(t *testing.T) {
 	cached.CacheDir = t.TempDir()
 	paths := []string{"plain/a.yaml", "plain/b.yaml", "base/a.yaml", "env/prod.yaml", "env/extra.yaml", "chart/values.yaml", "chart/templates/x.yaml", "code/name", "lib/name", "plain/kustomization.yaml"}
 	contents := []string{configMap("one"), configMap("two"), "resources: [a.yaml]", testgit.Link("../base/a.yaml"), testgit.Deleted}
+	// A worker also answers some questions by itself.
+	cached.WorkerCommand = workerCommand(t)
 	changes := rapid.MapOfN(rapid.SampledFrom(paths), rapid.SampledFrom(contents), 1, 3)
 	for seed := range 25 {
 		change := changes.Example(seed)
@@ -147,6 +149,25 @@ func eachFile(t *testing.T, dir string, visit func(name string, info fs.FileInfo
 		return err
 	}))
 	return count
+}
+
+func TestOnlyWhatRunsTemplatesIsRenderedASecondTime(t *testing.T) {
+	t.Parallel()
+	var log journal
+	options := newFixture(t, merged(monorepo(), under("inflating/charts/web", printing("random: x{{ randAlphaNum 20 }}")), files{
+		"inflating/kustomization.yaml": "helmCharts: [{name: web, releaseName: web}]",
+	})).options()
+	options.Log = log.logger()
+	client := open(t, options)
+	for path, want := range map[string]string{"plain": "", "overlay": "", "chart": "team_shop", "inflating": "team_shop"} {
+		r := request(t, "path: "+path)
+		r.Settings = buildOptions("--enable-helm")
+		render(t, client, r)
+		log.take(t, "", "")
+		r.Again = true
+		render(t, client, r)
+		equal(t, "rendered again for "+path, log.take(t, "rendering", "application"), want)
+	}
 }
 
 func TestTheCacheIsPrivateAndHoldsNoSecret(t *testing.T) {

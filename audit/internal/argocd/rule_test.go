@@ -13,6 +13,7 @@ import (
 func TestRemove(t *testing.T) {
 	object := kube.Content{
 		"a/b":  "x",
+		"map":  kube.Content{"a": kube.Content{"b": int64(1)}, "empty": nil, "text": "x"},
 		"list": []any{kube.Content{"name": "x", "n": int64(1)}, kube.Content{"name": "y", "n": int64(2)}, kube.Content{"name": "z", "n": int64(3)}},
 	}
 	for _, test := range []struct {
@@ -28,6 +29,9 @@ func TestRemove(t *testing.T) {
 		{Entries{JQ: []string{`."a/b") | del(.list[1].n`}}, []string{"/a~1b", "/list/1/n"}, ""},
 		{Entries{JQ: []string{".", ".list"}}, []string{""}, ""},
 		{Entries{JQ: []string{".absent[]?.n", ".absent.deeper"}}, nil, ""},
+		{Entries{JSONPointers: []string{"/map/a", "/map/a/b", "/map/absent"}, JQ: []string{".map.a.b", ".map.empty"}}, []string{"/map/a", "/map/empty"}, ""},
+		{Entries{JSONPointers: []string{"/map/a/b"}, JQ: []string{".map.a"}}, []string{"/map/a/b", "/map/a"}, ""},
+		{Entries{JSONPointers: []string{"/map/a"}, JQ: []string{".map.text.deeper"}}, []string{"/map/a"}, "expected an object"},
 		{Entries{JQ: []string{".list[0].n, .absent[].n"}}, nil, "cannot iterate over: null"},
 	} {
 		rule := &Rule{Entries: test.entries}

@@ -1,0 +1,54 @@
+package check_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/driftaudit/driftaudit/audit/internal/check"
+	"github.com/driftaudit/driftaudit/audit/internal/testapp"
+)
+
+// longListStories have so many differences in one object. They are by the check that should explain those.
+func longListStories(size int) map[string]testapp.Story {
+	variables := func(value string) string {
+		items := make([]string, size)
+		for i := range items {
+			items[i] = fmt.Sprintf("{name: V%d, value: %s}", i, value)
+		}
+		return testapp.Container("env: [" + strings.Join(items, ", ") + "]")
+	}
+	before := testapp.Deployed(testapp.With(testapp.Web, variables("a")))
+	released := before.Commit(testapp.With(testapp.Web, variables("b")))
+	return map[string]testapp.Story{
+		"pending-sync":       released.OutOfSync("Deployment"),
+		"sync-failed":        released.SyncFails("Deployment", "exceeded quota").OutOfSync("Deployment"),
+		"immutable-field":    released.SyncFails("Deployment", "field is immutable").OutOfSync("Deployment"),
+		"controller-fight":   before.Edit("some-controller", "Deployment", variables("b")).OutOfSync("Deployment"),
+		"ignored-git-change": released.Ignore("jsonPointers: [/spec/template]"),
+	}
+}
+
+func TestALongListIsOneFinding(t *testing.T) {
+	const size = 400
+	for want, story := range longListStories(size) {
+		findings := check.Explain(story.Evidence(t))
+		if len(findings) == 0 || findings[0].Check.ID != want || len(findings[0].Differences) != size {
+			t.Errorf("want %s with %d fields, got %.500s", want, size, fmt.Sprint(check.PrintAll(findings)))
+		}
+	}
+}
+
+// BenchmarkLongLists should take three times as long for three times the items.
+func BenchmarkLongLists(b *testing.B) {
+	for _, size := range []int{1000, 3000} {
+		for name, story := range longListStories(size) {
+			told := story.Tell(b)
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				for b.Loop() {
+					check.Explain(told.Installation.Examine(told.Entry))
+				}
+			})
+		}
+	}
+}
