@@ -125,19 +125,24 @@ func (l *liveBench) compare(ctx context.Context) error {
 	cached := audit("--cache-dir", filepath.Join(l.dir, "cache"))
 	release := func(run int) error { return l.fleet.Release(ctx, l.cluster, 0, fmt.Sprintf("1.1.%d", run)) }
 
-	_, diffErr := l.median(fmt.Sprintf("Rendering and kubectl diff, for only %d of them", diffSample), 1, nil, func() error { return l.diffSome(ctx) })
-	rendering, renderErr := l.median("Only rendering, with helm and kustomize, two at a time", l.runs, nil, func() error { return l.renderAll(ctx) })
-	listing, listErr := l.median("Only listing, with kubectl get", l.runs, nil, func() error { return l.list(ctx, kinds).Run() })
-	cold, coldErr := l.median("driftaudit, cold", l.runs, nil, audit())
-	if err := errors.Join(diffErr, renderErr, listErr, coldErr, cached()); err != nil {
-		return err
-	}
-	warm, err := l.median("driftaudit, warm cache, one Application changed", l.runs, release, cached)
+	_, err := l.medians(1, task{what: fmt.Sprintf("Rendering and kubectl diff, for only %d of them", diffSample), work: func() error { return l.diffSome(ctx) }})
 	if err != nil {
 		return err
 	}
-	l.target("cold against only rendering", cold.Seconds()/rendering.Seconds(), 0.45, "×")
-	l.target("warm against only listing", warm.Seconds()/listing.Seconds(), 0.96, "×")
+	cold, err := l.medians(l.runs,
+		task{what: "Only rendering, with helm and kustomize, two at a time", work: func() error { return l.renderAll(ctx) }},
+		task{what: "driftaudit, cold", work: audit()})
+	if err := errors.Join(err, cached()); err != nil {
+		return err
+	}
+	warm, err := l.medians(l.runs,
+		task{what: "Only listing, with kubectl get", work: func() error { return l.list(ctx, kinds).Run() }},
+		task{what: "driftaudit, warm cache, one Application changed", prepare: release, work: cached})
+	if err != nil {
+		return err
+	}
+	l.target("cold against only rendering", cold[1].Seconds()/cold[0].Seconds(), 0.45, "×")
+	l.target("warm against only listing", warm[1].Seconds()/warm[0].Seconds(), 0.96, "×")
 	return nil
 }
 

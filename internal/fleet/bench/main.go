@@ -11,8 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"slices"
-	"time"
 
 	"github.com/driftaudit/driftaudit/internal/fleet"
 )
@@ -37,7 +35,7 @@ func main() {
 	flag.IntVar(&b.small, "small", 500, "Applications in the small dump")
 	flag.IntVar(&b.large, "large", 5000, "Applications in the large dump; 0 leaves it out")
 	flag.IntVar(&b.logSize, "audit-log", 300, "megabytes of other events in the audit log; 0 leaves it out")
-	flag.IntVar(&b.runs, "runs", 3, "how often each timing is repeated; the median counts")
+	flag.IntVar(&b.runs, "runs", 5, "how often each timing is repeated; the median counts")
 	flag.IntVar(&b.largeRuns, "large-runs", 1, "the same for the large dump")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -82,34 +80,4 @@ func (b *bench) target(what string, value, most float64, unit string) {
 		verdict, b.missed = "MISSED", true
 	}
 	b.figure("Target: "+what, "%.2f%s, at most %g%s: %s", value, unit, most, unit, verdict)
-}
-
-// median times a piece of work. prepare, where set, runs before each repetition and is not timed.
-func (b *bench) median(what string, runs int, prepare func(run int) error, work func() error) (time.Duration, error) {
-	began := time.Now()
-	stolenBefore, err := stolen()
-	if err != nil {
-		return 0, err
-	}
-	times := make([]time.Duration, runs)
-	for run := range times {
-		if prepare != nil {
-			if err := prepare(run); err != nil {
-				return 0, err
-			}
-		}
-		started := time.Now()
-		if err := work(); err != nil {
-			return 0, fmt.Errorf("%s: %w", what, err)
-		}
-		times[run] = time.Since(started)
-	}
-	stolenAfter, err := stolen()
-	if err != nil {
-		return 0, err
-	}
-	share := (stolenAfter - stolenBefore).Seconds() / time.Since(began).Seconds() / float64(runtime.NumCPU())
-	slices.Sort(times)
-	b.figure(what, "%.2f s (%d from %.2f to %.2f), %.0f%% steal", times[runs/2].Seconds(), runs, times[0].Seconds(), times[runs-1].Seconds(), 100*share)
-	return times[runs/2], nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/driftaudit/driftaudit/internal/fleet"
@@ -15,75 +14,81 @@ import (
 
 const mebibyte = 1 << 20
 
-// dumped is a fleet that is audited from a dump.
-type dumped struct {
-	size, runs int
-	troubled   bool
+// cost is what one audit took. peak is its memory in bytes.
+type cost struct {
+	cpu  time.Duration
+	peak int64
 }
 
-// cost has the medians of the times, and the highest peak of memory in bytes.
-type cost struct {
-	took, cpu time.Duration
-	peak      int64
+// dumped is a fleet that is audited from a dump, with what its audits have cost.
+type dumped struct {
+	size     int
+	troubled bool
+	cpu      []time.Duration
+	peak     int64
 }
 
 // scale measures two sizes of fleet from a dump, and the small one again with a finding in every Application.
 func (b *bench) scale(ctx context.Context, sample []kube.Content) error {
 	fmt.Fprintln(b.out, "From a kubectl dump")
-	small, err := b.fromDump(ctx, dumped{size: b.small, runs: b.runs}, sample)
+	small, large := &dumped{size: b.small}, &dumped{size: b.large}
+	took, err := b.fromDumps(ctx, b.runs, sample, small, &dumped{size: b.small, troubled: true})
 	if err != nil {
 		return err
 	}
-	troubled, err := b.fromDump(ctx, dumped{size: b.small, runs: b.runs, troubled: true}, sample)
-	if err != nil {
-		return err
-	}
-	b.target("all stuck or swallowed against clean", troubled.took.Seconds()/small.took.Seconds(), 3, "×")
+	b.target("all stuck or swallowed against clean", took[1].Seconds()/took[0].Seconds(), 3, "×")
 	if b.large == 0 {
 		return nil
 	}
-	large, err := b.fromDump(ctx, dumped{size: b.large, runs: b.largeRuns}, sample)
-	if err != nil {
+	if _, err := b.fromDumps(ctx, b.largeRuns, sample, large); err != nil {
 		return err
 	}
-	b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), large.cpu.Seconds()/small.cpu.Seconds(), float64(b.large)/float64(b.small), "×")
+	growth := median(large.cpu).Seconds() / median(small.cpu).Seconds()
+	b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), growth, float64(b.large)/float64(b.small), "×")
 	b.target("peak memory, workers included", float64(large.peak)/mebibyte, 512, " MiB")
 	return nil
 }
 
-func (b *bench) fromDump(ctx context.Context, d dumped, sample []kube.Content) (c cost, err error) {
-	dir, what := filepath.Join(b.dir, fmt.Sprint("fleet-", d.size)), fmt.Sprintf("driftaudit, cold, %d Applications", d.size)
-	if d.troubled {
-		dir, what = dir+"-troubled", what+", all stuck or swallowed"
+func (b *bench) fromDumps(ctx context.Context, runs int, sample []kube.Content, fleets ...*dumped) ([]time.Duration, error) {
+	var tasks []task
+	for _, d := range fleets {
+		dir, what := filepath.Join(b.dir, fmt.Sprint("fleet-", d.size)), fmt.Sprintf("driftaudit, cold, %d Applications", d.size)
+		if d.troubled {
+			dir, what = dir+"-troubled", what+", all stuck or swallowed"
+		}
+		generated, err := fleet.New(dir, d.size)
+		if err != nil {
+			return nil, err
+		}
+		defer generated.Close()
+		if err := d.write(generated, dir+".json", sample); err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, task{what: what, work: func() error {
+			used, err := b.audit(ctx, d.size, d.troubled, "--snapshot", dir+".json", "--kube-version", "v1.34.3")
+			d.peak, d.cpu = max(d.peak, used.peak), append(d.cpu, used.cpu)
+			return err
+		}})
 	}
-	generated, err := fleet.New(dir, d.size)
+	took, err := b.medians(runs, tasks...)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	defer generated.Close()
+	for i, d := range fleets {
+		b.figure(tasks[i].what, "%.2f s of CPU time, %d MiB at most", median(d.cpu).Seconds(), d.peak/mebibyte)
+	}
+	return took, nil
+}
+
+func (d *dumped) write(generated *fleet.Fleet, name string, sample []kube.Content) error {
 	if d.troubled {
 		if err := generated.Trouble(); err != nil {
-			return c, err
+			return err
 		}
 	}
-	dump, err := os.Create(dir + ".json")
+	dump, err := os.Create(name)
 	if err != nil {
-		return c, err
-	}
-	if err := errors.Join(generated.WriteDump(dump, sample), dump.Close()); err != nil {
-		return c, err
-	}
-	var cpu []time.Duration
-	c.took, err = b.median(what, d.runs, nil, func() error {
-		used, err := b.audit(ctx, d.size, d.troubled, "--snapshot", dump.Name(), "--kube-version", "v1.34.3")
-		c.peak, cpu = max(c.peak, used.peak), append(cpu, used.cpu)
 		return err
-	})
-	if err != nil {
-		return c, err
 	}
-	slices.Sort(cpu)
-	c.cpu = cpu[len(cpu)/2]
-	b.figure("  its CPU time and peak memory", "%.2f s, %d MiB", c.cpu.Seconds(), c.peak/mebibyte)
-	return c, nil
+	return errors.Join(generated.WriteDump(dump, sample), dump.Close())
 }
