@@ -13,7 +13,7 @@ func (g *gatherer) judgeAll(ctx context.Context) {
 	installation := facts.NewInstallation(g.inputs.snapshot, g.settings, g.Policy.tables(), g.entries)
 	limits := g.newLimiter(ctx)
 	defer limits.close()
-	g.inputs.judged = make([]*verdict, len(g.entries))
+	g.inputs.judged, g.inputs.indexed = make([]*verdict, len(g.entries)), installation
 	places := placesOf(g.entries)
 	g.each("comparing", g.entries, func(entry *facts.Entry) {
 		g.inputs.judged[places[entry]] = g.judgeOne(ctx, installation, limits.budgetOf(entry))

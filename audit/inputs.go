@@ -26,8 +26,10 @@ type Inputs struct {
 	snapshot *snapshot.Snapshot
 	// gathered follows the snapshot's Applications.
 	gathered []*facts.Gathered
-	// judged holds the verdicts that gathering reached on its way. It saves work, and is never stored.
-	judged []*verdict
+	// judged holds the verdicts that gathering reached on its way, and indexed the installation that it built for them.
+	// They save work, and are never stored.
+	judged  []*verdict
+	indexed *facts.Installation
 }
 
 // inputsHeader is the first line of the stored form. A line for each Application follows, then the snapshot.

@@ -90,7 +90,10 @@ func (t *tally) add(in *Inputs) error {
 		return fmt.Errorf("shard %d was given twice", shard.Index)
 	}
 	t.shards[shard.Index] = true
-	installation := facts.NewInstallation(in.snapshot, in.settings(nil), t.policy.tables(), in.entries())
+	installation := in.indexed
+	if installation == nil {
+		installation = facts.NewInstallation(in.snapshot, in.settings(nil), t.policy.tables(), in.entries())
+	}
 	verdicts := make([]*verdict, len(installation.Entries))
 	copy(verdicts, in.judged)
 	inParallel(len(verdicts), processors(), func(i int) {

@@ -8,7 +8,7 @@ import (
 const (
 	leastGarbage = 48 << 20
 	// The garbage of a large heap gets the memory that workers do not need.
-	percentWithWorkers, percentAlone = 25, 50
+	percentWithWorkers, percentAlone = 80, 100
 )
 
 func paceCollector() {

@@ -57,7 +57,7 @@ type Object struct {
 	Owned bool
 	// Cut says that it lost what lay below MaxDepth, and so must not be compared.
 	Cut    bool
-	packed []byte
+	packed string
 }
 
 // NewObject encodes content, which needs an apiVersion and a kind. It cuts content that is too deep.
@@ -74,7 +74,7 @@ func NewObject(content Content) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
-	return &Object{
+	object := &Object{
 		Key:               key,
 		Version:           version,
 		UID:               String(content, "metadata", "uid"),
@@ -83,7 +83,10 @@ func NewObject(content Content) (*Object, error) {
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
 		Cut:               content[cutKey] == true,
 		packed:            pack(encoded),
-	}, nil
+	}
+	Coalesce(&object.Key.Group, &object.Key.Kind, &object.Key.Namespace, &object.Key.Name, &object.Version, &object.UID,
+		(*string)(&object.Labels), (*string)(&object.ArgoCDAnnotations), &object.packed)
+	return object, nil
 }
 
 // KeyOf reads the key and API version out of content.

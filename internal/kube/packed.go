@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"bytes"
 	"strconv"
 	"sync"
 
@@ -47,11 +46,17 @@ var dictionary = sync.OnceValue(func() *s2.Dict {
 	return s2.MakeDict([]byte(strconv.Quote(usualSpec)+usualSpec+usualMetadata), nil)
 })
 
-// pack keeps none of the room that the compressor needed.
-func pack(encoded []byte) []byte { return bytes.Clone(dictionary().Encode(nil, encoded)) }
+// scratch holds the room that the compressor needs, for the usual object.
+var scratch = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func pack(encoded []byte) string {
+	room, _ := scratch.Get().(*[32 << 10]byte)
+	defer scratch.Put(room)
+	return string(dictionary().Encode(room[:], encoded))
+}
 
 // JSON gives the object as it was encoded.
 func (o *Object) JSON() []byte {
-	encoded, _ := dictionary().Decode(nil, o.packed) // pack made it.
+	encoded, _ := dictionary().Decode(nil, []byte(o.packed)) // pack made it.
 	return encoded
 }

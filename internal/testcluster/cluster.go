@@ -10,12 +10,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	envtestlog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // ErrNoAssets says that the programs are not installed.
@@ -34,6 +36,8 @@ type Cluster struct {
 // Start runs a server that has the Application and AppProject CRDs. Each flag, such as "audit-log-path", is
 // passed to kube-apiserver.
 func Start(flags ...Flag) (*Cluster, error) {
+	// Without a logger, envtest prints a stack in a process that is over 30 seconds old.
+	envtestlog.SetLogger(logr.Discard())
 	if !hasAssets() {
 		return nil, ErrNoAssets
 	}

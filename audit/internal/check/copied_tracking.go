@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/driftaudit/driftaudit/audit/internal/argocd"
@@ -66,7 +65,7 @@ func originalOf(copied *facts.Resource) *facts.Resource {
 		if strings.Contains(copied.Key.Name, r.Key.Name) {
 			likeness += 2
 		}
-		if slices.Equal(r.Live.Labels, copied.Live.Labels) {
+		if r.Live.Labels == copied.Live.Labels {
 			likeness++
 		}
 		for _, field := range []string{"data", "spec"} {

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -118,11 +119,16 @@ func (r Readers) Add(application string, read []Files) {
 	}
 }
 
-// Join adds the readers of another shard.
-func (r Readers) Join(other Readers) {
-	for file, readers := range other {
-		r[file] = append(r[file], readers...)
+// With also has the readers of another shard. It changes neither.
+func (r Readers) With(other Readers) Readers {
+	if len(r) == 0 {
+		return other
 	}
+	both := maps.Clone(r)
+	for file, readers := range other {
+		both[file] = slices.Concat(both[file], readers)
+	}
+	return both
 }
 
 // Reached yields the other Applications that a commit to an Application's file would reach, some more than once.

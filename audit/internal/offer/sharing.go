@@ -27,10 +27,10 @@ type sharedFile struct{ repoURL, revision, path string }
 
 // Add takes in one shard.
 func (f *Fleet) Add(installation *facts.Installation) {
-	if f.readers == nil {
-		f.readers, f.others, f.settingsKeys = facts.Readers{}, map[sharedFile][]string{}, map[string]string{}
+	if f.others == nil {
+		f.others, f.settingsKeys = map[sharedFile][]string{}, map[string]string{}
 	}
-	f.readers.Join(installation.Readers())
+	f.readers = f.readers.With(installation.Readers())
 	key := SettingsKey(installation.Settings)
 	for _, entry := range installation.HomeClaimants(key) {
 		if places := entry.Places.Of(key); places != nil {

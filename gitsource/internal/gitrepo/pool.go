@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	objectCacheSize = 16 * cache.MiByte
+	// objectCacheSize is mostly for the bases of deltas, as a file is seldom read twice.
+	objectCacheSize = 4 * cache.MiByte
 	// treeCacheSize counts the entries of trees.
 	treeCacheSize = 150_000
 )

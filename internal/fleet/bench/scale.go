@@ -24,60 +24,68 @@ type cost struct {
 type dumped struct {
 	size     int
 	troubled bool
-	cpu      []time.Duration
+	runs     int
+	cpu      time.Duration
 	peak     int64
 }
+
+func (d *dumped) String() string {
+	if d.troubled {
+		return fmt.Sprintf("%d Applications, all stuck or swallowed", d.size)
+	}
+	return fmt.Sprintf("%d Applications", d.size)
+}
+
+// meanCPU is no median, as one long run has the machine's slow spells in it and short ones must count theirs too.
+func (d *dumped) meanCPU() float64 { return d.cpu.Seconds() / float64(d.runs) }
 
 // scale measures two sizes of fleet from a dump, and the small one again with a finding in every Application.
 func (b *bench) scale(ctx context.Context, sample []kube.Content) error {
 	fmt.Fprintln(b.out, "From a kubectl dump")
-	small, large := &dumped{size: b.small}, &dumped{size: b.large}
-	took, err := b.fromDumps(ctx, b.runs, sample, small, &dumped{size: b.small, troubled: true})
-	if err != nil {
-		return err
-	}
-	b.target("all stuck or swallowed against clean", took[1].Seconds()/took[0].Seconds(), 3, "×")
+	small, troubled, large := &dumped{size: b.small}, &dumped{size: b.small, troubled: true}, &dumped{size: b.large}
+	fleets, audits := []*dumped{small, troubled, large}, map[*dumped]task{}
 	if b.large == 0 {
-		return nil
+		fleets = fleets[:2]
 	}
-	if _, err := b.fromDumps(ctx, b.largeRuns, sample, large); err != nil {
-		return err
-	}
-	growth := median(large.cpu).Seconds() / median(small.cpu).Seconds()
-	b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), growth, float64(b.large)/float64(b.small), "×")
-	b.target("peak memory, workers included", float64(large.peak)/mebibyte, 512, " MiB")
-	return nil
-}
-
-func (b *bench) fromDumps(ctx context.Context, runs int, sample []kube.Content, fleets ...*dumped) ([]time.Duration, error) {
-	var tasks []task
 	for _, d := range fleets {
-		dir, what := filepath.Join(b.dir, fmt.Sprint("fleet-", d.size)), fmt.Sprintf("driftaudit, cold, %d Applications", d.size)
+		dir := filepath.Join(b.dir, fmt.Sprint("fleet-", d.size))
 		if d.troubled {
-			dir, what = dir+"-troubled", what+", all stuck or swallowed"
+			dir += "-troubled"
 		}
 		generated, err := fleet.New(dir, d.size)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer generated.Close()
 		if err := d.write(generated, dir+".json", sample); err != nil {
-			return nil, err
-		}
-		tasks = append(tasks, task{what: what, work: func() error {
-			used, err := b.audit(ctx, d.size, d.troubled, "--snapshot", dir+".json", "--kube-version", "v1.34.3")
-			d.peak, d.cpu = max(d.peak, used.peak), append(d.cpu, used.cpu)
 			return err
-		}})
+		}
+		audits[d] = b.auditOf(ctx, d, dir+".json")
 	}
-	took, err := b.medians(runs, tasks...)
+	took, err := b.medians(b.runs, audits[small], audits[troubled])
+	if err == nil && b.large > 0 {
+		_, err = b.medians(b.largeRuns, audits[large], audits[small])
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, d := range fleets {
-		b.figure(tasks[i].what, "%.2f s of CPU time, %d MiB at most", median(d.cpu).Seconds(), d.peak/mebibyte)
+	for _, d := range fleets {
+		b.figure(d.String(), "%.2f s of CPU time, %d MiB", d.meanCPU(), d.peak/mebibyte)
 	}
-	return took, nil
+	b.target("all stuck or swallowed against clean", took[1].Seconds()/took[0].Seconds(), 3, "×")
+	if b.large > 0 {
+		b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), large.meanCPU()/small.meanCPU(), float64(b.large)/float64(b.small), "×")
+		b.target("peak memory, workers included", float64(large.peak)/mebibyte, 512, " MiB")
+	}
+	return nil
+}
+
+func (b *bench) auditOf(ctx context.Context, d *dumped, dump string) task {
+	return task{what: "driftaudit, cold, " + d.String(), work: func() error {
+		used, err := b.audit(ctx, d.size, d.troubled, "--snapshot", dump, "--kube-version", "v1.34.3")
+		d.runs, d.cpu, d.peak = d.runs+1, d.cpu+used.cpu, max(d.peak, used.peak)
+		return err
+	}}
 }
 
 func (d *dumped) write(generated *fleet.Fleet, name string, sample []kube.Content) error {
