@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // The image has no zone files.
 
 	"github.com/driftaudit/driftaudit/audit"
+	"github.com/driftaudit/driftaudit/internal/garbage"
 	"github.com/driftaudit/driftaudit/report"
 )
 
@@ -20,6 +21,9 @@ const (
 	exitUsage  = 2
 	exitGate   = 3
 )
+
+// With these, 5,000 Applications and two workers fit in 512 MiB.
+const leastGarbage, leastGarbagePercent = 48 << 20, 70
 
 // usageError is the user's to fix: a flag, the config, or a file that one of them names.
 type usageError struct{ error }
@@ -49,7 +53,7 @@ func exitCode(err error) int {
 
 func main() {
 	if os.Getenv("GOGC") == "" && !slices.Contains(os.Args, workerCommandName) {
-		paceCollector()
+		garbage.Pace(leastGarbage, leastGarbagePercent)
 	}
 	// The first signal lets the job deliver what it has. The second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

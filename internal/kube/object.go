@@ -103,7 +103,9 @@ func (o *Object) Content() Content {
 	if o == nil {
 		return nil
 	}
-	content, err := Decode(o.JSON())
+	room, _ := scratch.Get().(*scratchRoom)
+	defer scratch.Put(room)
+	content, err := Decode(o.unpack(room[:]))
 	if err != nil {
 		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key, err))
 	}

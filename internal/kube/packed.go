@@ -46,17 +46,21 @@ var dictionary = sync.OnceValue(func() *s2.Dict {
 	return s2.MakeDict([]byte(strconv.Quote(usualSpec)+usualSpec+usualMetadata), nil)
 })
 
-// scratch holds the room that the compressor needs, for the usual object.
-var scratch = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+// scratchRoom is enough to pack or unpack the usual object in.
+type scratchRoom [32 << 10]byte
+
+var scratch = sync.Pool{New: func() any { return new(scratchRoom) }}
 
 func pack(encoded []byte) string {
-	room, _ := scratch.Get().(*[32 << 10]byte)
+	room, _ := scratch.Get().(*scratchRoom)
 	defer scratch.Put(room)
 	return string(dictionary().Encode(room[:], encoded))
 }
 
 // JSON gives the object as it was encoded.
-func (o *Object) JSON() []byte {
-	encoded, _ := dictionary().Decode(nil, []byte(o.packed)) // pack made it.
+func (o *Object) JSON() []byte { return o.unpack(nil) }
+
+func (o *Object) unpack(room []byte) []byte {
+	encoded, _ := dictionary().Decode(room, []byte(o.packed)) // pack made it.
 	return encoded
 }

@@ -26,7 +26,7 @@ type MemoryGuard struct{ limit int64 }
 // Watch holds the whole process to a limit until stop is called.
 func (g *MemoryGuard) Watch(limit int64) (stop func()) {
 	if g.limit == 0 {
-		garbage.Pace(leastGarbage, func() uint64 { return leastPercent })
+		garbage.Pace(leastGarbage, leastPercent)
 	}
 	if g.limit != limit {
 		g.limit = limit

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync/atomic"
 	"time"
 )
 
@@ -31,11 +30,6 @@ type Process struct {
 	idleSince time.Time
 }
 
-var running atomic.Int32
-
-// AnyRunning reports whether this program has a worker now.
-func AnyRunning() bool { return running.Load() > 0 }
-
 func start(command []string) (*Process, error) {
 	p := &Process{command: exec.Command(command[0], command[1:]...), stderr: &crashWatcher{}, exited: make(chan struct{})}
 	p.command.Env = []string{}
@@ -56,10 +50,8 @@ func start(command []string) (*Process, error) {
 		return nil, errors.Join(err, out.Close())
 	}
 	p.orders, p.reports, p.output = gob.NewEncoder(in), gob.NewDecoder(bufio.NewReaderSize(out, 64<<10)), out
-	running.Add(1)
 	go func() {
 		_ = p.command.Wait()
-		running.Add(-1)
 		close(p.exited)
 	}()
 	return p, nil
