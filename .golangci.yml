@@ -108,6 +108,22 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      checks:
+        - all
+        # These are off by default too.
+        - -ST1000
+        - -ST1003
+        - -ST1016
+        - -ST1020
+        - -ST1021
+        - -ST1022
+        # make lint-deep runs these.
+        - -SA4017
+        - -SA4018
+        - -SA4023
+        - -SA5012
+        - -S1011
   exclusions:
     rules:
       - path-except: ^audit/(internal/(argocd|check|diff|facts|fix|glob|offer|triage|yamledit)/|judge|conclude|verdict)

@@ -22,7 +22,7 @@ export GOFLAGS := $(shell go env GOFLAGS) $(QUICK_FLAGS)
 TEST_PROGRAMS := kube-apiserver argocd kubectl weed helm kustomize chromium git openssl
 WITH_TEST_PROGRAMS = .ci/programs '$(TEST_PROGRAMS)'
 
-.PHONY: build demo test conformance recordings race test-install lint generate bench dist image clean help
+.PHONY: build demo test conformance recordings race test-install lint lint-deep generate bench dist image clean help
 
 build: ## Build bin/driftaudit
 	go build -ldflags '$(if $(QUICK_FLAGS),-w )-X main.version=$(VERSION)' -o bin/driftaudit ./cmd/driftaudit
@@ -49,12 +49,19 @@ test-install: ## Install from an archive and by go install, outside the checkout
 	go test -count=1 -tags install -run TestInstall ./deploy
 
 # The linter's cache holds absolute paths. Results from another checkout would slip past the rules that go by path.
-lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
+lint lint-deep: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
+define golangci-lint
+@.ci/programs golangci-lint=$(GOLANGCI_LINT_VERSION) true
+@if [ -x .tools/bin/golangci-lint ]; then set -x; .tools/bin/golangci-lint run $(1); \
+else set -x; go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) run $(1); fi
+endef
+
 lint: ## Run go vet and golangci-lint
 	go vet -tags conformance ./...
-	@.ci/programs golangci-lint=$(GOLANGCI_LINT_VERSION) true
-	@if [ -x .tools/bin/golangci-lint ]; then set -x; .tools/bin/golangci-lint run; \
-	else set -x; go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION) run; fi
+	$(call golangci-lint)
+
+lint-deep: ## Run the five checks of staticcheck that analyse every dependency
+	$(call golangci-lint,--config .golangci.deep.yml)
 
 generate: ## Rewrite the generated docs, manifests and golden files
 	$(WITH_TEST_PROGRAMS) go test -count=1 $$(git grep -l 'flag.Bool("update"' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u) -update

@@ -44,7 +44,7 @@ func mergeRulesIn(apply *smd.Schema) map[string]mergeRule {
 		if named.Map.ElementRelationship == smd.Atomic {
 			rules[named.Name] = mergeRule{Atomic: new(true)}
 		}
-		for _, field := range named.Map.Fields {
+		for _, field := range named.Fields {
 			if rule := mergeRuleOf(apply, field); !reflect.ValueOf(rule).IsZero() {
 				rules[named.Name+"."+field.Name] = rule
 			}
