@@ -13,6 +13,7 @@ import (
 	"github.com/driftaudit/driftaudit/audit/internal/secrecy"
 	"github.com/driftaudit/driftaudit/audit/internal/snapshot"
 	"github.com/driftaudit/driftaudit/gitsource"
+	"github.com/driftaudit/driftaudit/internal/kube"
 	"github.com/driftaudit/driftaudit/internal/mask"
 )
 
@@ -40,6 +41,7 @@ type gatherer struct {
 	// tracers holds a lockedTracer for each Application that defines others.
 	tracers  sync.Map
 	progress sync.Mutex
+	arena    kube.Arena
 }
 
 // Gather reads the clusters and renders the Applications. If ctx ends after the Applications were read, it gives what
@@ -136,6 +138,7 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	g.entries, g.inputs.gathered = make([]*facts.Entry, len(plane.Applications)), make([]*facts.Gathered, len(plane.Applications))
 	inParallel(len(g.entries), processors(), func(i int) {
 		app, err := argocd.ParseApplication(plane.Applications[i])
+		app.Status.KeepIn(&g.arena)
 		entry := &facts.Entry{Application: app, Gathered: facts.NewGathered()}
 		entry.OtherShard = g.Shard.of(app.ID()) != g.Shard.Index
 		if err != nil {

@@ -94,6 +94,7 @@ func (g *gatherer) renderEntry(ctx context.Context, entry *facts.Entry) {
 	var err error
 	switch entry.Render, err = g.render(ctx, request, nil); {
 	case err == nil:
+		entry.Render.KeepIn(&g.arena)
 		if request.KubeVersion == "" && entry.Render.UsesHelm() {
 			g.warn("The snapshot does not say the cluster's version, which Helm charts can depend on. Give it with --kube-version.")
 		}

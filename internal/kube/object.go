@@ -74,7 +74,7 @@ func NewObject(content Content) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
-	object := &Object{
+	return &Object{
 		Key:               key,
 		Version:           version,
 		UID:               String(content, "metadata", "uid"),
@@ -83,10 +83,7 @@ func NewObject(content Content) (*Object, error) {
 		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
 		Cut:               content[cutKey] == true,
 		packed:            pack(encoded),
-	}
-	Coalesce(&object.Key.Group, &object.Key.Kind, &object.Key.Namespace, &object.Key.Name, &object.Version, &object.UID,
-		(*string)(&object.Labels), (*string)(&object.ArgoCDAnnotations), &object.packed)
-	return object, nil
+	}, nil
 }
 
 // KeyOf reads the key and API version out of content.

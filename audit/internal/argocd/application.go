@@ -96,7 +96,6 @@ func ParseApplication(object *kube.Object) (*Application, error) {
 	err := json.Unmarshal(object.JSON(), app)
 	app.Metadata.Name, app.Metadata.Namespace = object.Key.Name, object.Key.Namespace
 	app.restoreNulls()
-	app.Status.compact()
 	if object.Cut {
 		err = kube.ErrTooDeep
 	}

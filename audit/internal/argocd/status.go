@@ -62,15 +62,13 @@ type Health struct {
 	Status string `json:"status"`
 }
 
-// compact keeps the resources in little memory.
-func (s *Status) compact() {
+// KeepIn moves the resources' names into an arena.
+func (s *Status) KeepIn(arena *kube.Arena) {
 	s.Resources = slices.Clone(s.Resources)
-	texts := make([]*string, 0, 7*len(s.Resources))
 	for i := range s.Resources {
 		r := &s.Resources[i]
-		texts = append(texts, &r.Group, &r.Kind, &r.Namespace, &r.Name, &r.Version, &r.Status, &r.Health.Status)
+		arena.KeepNames(&r.Group, &r.Kind, &r.Namespace, &r.Name, &r.Version, &r.Status, &r.Health.Status)
 	}
-	kube.Coalesce(texts...)
 }
 
 // InGit reports whether Argo CD rendered the resource and compares it.

@@ -55,8 +55,12 @@ func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 
 // addClaims uses Argo CD's status as well as our render, so that Applications which are not audited still count.
 func (c *Cluster) addClaims(entry *Entry) {
+	// Nearly every object has one claimant. They share this slice, which is full, so appending copies it.
+	alone := []*Entry{entry}
 	claim := func(key kube.Key) {
-		if claimants := c.claims[key]; len(claimants) == 0 || claimants[len(claimants)-1] != entry {
+		if claimants := c.claims[key]; len(claimants) == 0 {
+			c.claims[key] = alone
+		} else if claimants[len(claimants)-1] != entry {
 			c.claims[key] = append(claimants, entry)
 		}
 	}

@@ -112,6 +112,19 @@ func NewHistory(objects []kube.Key) *History {
 	return &History{Objects: slices.Compact(names)}
 }
 
+// KeepIn moves the objects and the files' names into an arena.
+func (r *Render) KeepIn(arena *kube.Arena) {
+	for i := range r.Manifests {
+		r.Manifests[i].Object = arena.Keep(r.Manifests[i].Object)
+		arena.KeepNames(&r.Manifests[i].File)
+	}
+	for _, files := range r.Files {
+		for i := range files.Paths {
+			arena.KeepNames(&files.Paths[i])
+		}
+	}
+}
+
 // UsesHelm reports whether a source is a chart.
 func (r *Render) UsesHelm() bool { return r.renderedBy("Helm") }
 

@@ -113,8 +113,14 @@ func RepositoryID(url string) string {
 func (r Readers) Add(application string, read []Files) {
 	for _, files := range read {
 		repository, branch := RepositoryID(files.RepoURL), strings.TrimPrefix(strings.TrimPrefix(files.TargetRevision, "refs/heads/"), "HEAD")
+		// Most files have one reader. They share this slice, which is full, so appending copies it.
+		alone := []reader{{application, branch, files.Revision}}
 		for _, path := range files.Paths {
-			r[fileID{repository, path}] = append(r[fileID{repository, path}], reader{application, branch, files.Revision})
+			if file := (fileID{repository, path}); r[file] == nil {
+				r[file] = alone
+			} else {
+				r[file] = append(r[file], alone...)
+			}
 		}
 	}
 }

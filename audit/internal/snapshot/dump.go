@@ -18,6 +18,7 @@ type dump struct {
 	kubeVersion string
 	// managed and unmanaged count the objects with and without managedFields.
 	managed, unmanaged int
+	arena              kube.Arena
 }
 
 type versionedKey struct {
@@ -43,6 +44,7 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 	if err != nil {
 		return err
 	}
+	object = d.arena.Keep(object)
 	key := versionedKey{object.Key, object.Version}
 	if earlier, twice := d.seen[key]; twice {
 		if bytes.Equal(earlier.object.JSON(), object.JSON()) {

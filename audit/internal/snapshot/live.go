@@ -26,6 +26,8 @@ type liveSource struct {
 	applicationsIn string
 	clusters       *directory
 
+	arena kube.Arena
+
 	mu      sync.Mutex
 	readers map[*Cluster]*reader
 }
@@ -103,7 +105,8 @@ func (s *liveSource) credentialsFor(e *entry) (credentials, error) {
 }
 
 func (s *liveSource) take(content kube.Content) (*kube.Object, error) {
-	return compact(s.options.Masker, content)
+	object, err := compact(s.options.Masker, content)
+	return s.arena.Keep(object), err
 }
 
 // readerOf gives nil for a cluster that could not be reached.
