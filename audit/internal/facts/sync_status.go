@@ -65,6 +65,9 @@ func withShown(differences []Difference, picks func(*Difference) bool) []Differe
 }
 
 func withHidden(differences []Difference, picks func(*Difference) bool) []Difference {
+	if !slices.ContainsFunc(differences, func(d Difference) bool { return d.Shown }) {
+		return differences
+	}
 	corrected := slices.Clone(differences)
 	for i := range corrected {
 		corrected[i].Shown = corrected[i].Shown && !picks(&corrected[i])

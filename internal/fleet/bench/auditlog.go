@@ -42,16 +42,16 @@ func (b *bench) auditLog(ctx context.Context) error {
 		return exec.CommandContext(ctx, b.binary, "run", "--snapshot", recorded.Snapshot, "--repo-map", recording.Origin+"="+recorded.Sources,
 			"--kube-version", recording.KubeVersion, "--audit-log", log, "--out", dir)
 	}
-	jq, _, jqErr := b.usage("jq -r .verb", func() *exec.Cmd {
+	jq := &usage{what: "jq -r .verb", command: func() *exec.Cmd {
 		return exec.CommandContext(ctx, "sh", "-c", `exec jq -r .verb "$0" >/dev/null`, large)
-	})
-	_, basePeak, smallErr := b.usage("driftaudit, without the other events", func() *exec.Cmd { return audit(small) })
-	ours, peak, largeErr := b.usage("driftaudit, with them", func() *exec.Cmd { return audit(large) })
-	if err := errors.Join(jqErr, smallErr, largeErr, checkNamed(filepath.Join(dir, "report.json"))); err != nil {
+	}}
+	base := &usage{what: "driftaudit, without the other events", command: func() *exec.Cmd { return audit(small) }}
+	ours := &usage{what: "driftaudit, with them", command: func() *exec.Cmd { return audit(large) }}
+	if err := errors.Join(b.measure(jq, base, ours), checkNamed(filepath.Join(dir, "report.json"))); err != nil {
 		return err
 	}
-	b.target("the whole audit's CPU time against jq's", ours.Seconds()/jq.Seconds(), 0.25, "×")
-	b.target("more memory for the other events", float64(peak-basePeak)/mebibyte, 100, " MiB")
+	b.target("the whole audit's CPU time against jq's", median(ours.cpu).Seconds()/median(jq.cpu).Seconds(), 0.25, "×")
+	b.target("more memory for the other events", float64(ours.peak-base.peak)/mebibyte, 100, " MiB")
 	return nil
 }
 
@@ -73,20 +73,30 @@ func bury(from, to string, size int) error {
 	return errors.Join(err, file.Close())
 }
 
-// usage gives a command's median CPU time, its children's included, and its peak memory.
-func (b *bench) usage(what string, command func() *exec.Cmd) (cpu time.Duration, peak int64, _ error) {
-	times := make([]time.Duration, b.runs)
-	for run := range times {
-		started := command()
-		used, err := runWatchingMemory(started)
-		if err != nil {
-			return 0, 0, fmt.Errorf("%s: %w", what, err)
+// usage is a command's CPU time in each run, its children's included, and its peak memory.
+type usage struct {
+	what    string
+	command func() *exec.Cmd
+	cpu     []time.Duration
+	peak    int64
+}
+
+// measure runs the commands in turn.
+func (b *bench) measure(all ...*usage) error {
+	for range b.runs {
+		for _, u := range all {
+			started := u.command()
+			peak, err := runWatchingMemory(started)
+			if err != nil {
+				return fmt.Errorf("%s: %w", u.what, err)
+			}
+			u.cpu, u.peak = append(u.cpu, started.ProcessState.UserTime()+started.ProcessState.SystemTime()), max(u.peak, peak)
 		}
-		times[run], peak = started.ProcessState.UserTime()+started.ProcessState.SystemTime(), max(peak, used)
 	}
-	slices.Sort(times)
-	b.figure(what, "%.2f s of CPU time, %d MiB", times[b.runs/2].Seconds(), peak/mebibyte)
-	return times[b.runs/2], peak, nil
+	for _, u := range all {
+		b.figure(u.what, "%.2f s of CPU time, %d MiB", median(u.cpu).Seconds(), u.peak/mebibyte)
+	}
+	return nil
 }
 
 func checkNamed(path string) error {

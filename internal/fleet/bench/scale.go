@@ -14,6 +14,9 @@ import (
 
 const mebibyte = 1 << 20
 
+// smallAround is how many audits of the small fleet come before, and after, each of the large one.
+const smallAround = 3
+
 // cost is what one audit took. peak is its memory in bytes.
 type cost struct {
 	cpu  time.Duration
@@ -63,21 +66,29 @@ func (b *bench) scale(ctx context.Context, sample []kube.Content) error {
 		audits[d] = b.auditOf(ctx, d, dir+".json")
 	}
 	took, err := b.medians(b.runs, audits[small], audits[troubled])
-	if err == nil && b.large > 0 {
-		_, err = b.medians(b.largeRuns, audits[large], audits[small])
-	}
 	if err != nil {
 		return err
 	}
+	b.costs(small, troubled)
+	b.target("all stuck or swallowed against clean", took[1].Seconds()/took[0].Seconds(), 3, "×")
+	if b.large == 0 {
+		return nil
+	}
+	// The machine's speed drifts, so only the small audits on either side of the large ones count against those.
+	small.runs, small.cpu = 0, 0
+	if _, err := b.medians(b.largeRuns, audits[small].times(smallAround, "before"), audits[large], audits[small].times(smallAround, "after")); err != nil {
+		return err
+	}
+	b.costs(small, large)
+	b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), large.meanCPU()/small.meanCPU(), float64(b.large)/float64(b.small), "×")
+	b.target("peak memory, workers included", float64(large.peak)/mebibyte, 512, " MiB")
+	return nil
+}
+
+func (b *bench) costs(fleets ...*dumped) {
 	for _, d := range fleets {
 		b.figure(d.String(), "%.2f s of CPU time, %d MiB", d.meanCPU(), d.peak/mebibyte)
 	}
-	b.target("all stuck or swallowed against clean", took[1].Seconds()/took[0].Seconds(), 3, "×")
-	if b.large > 0 {
-		b.target(fmt.Sprintf("%d against %d, in CPU time", b.large, b.small), large.meanCPU()/small.meanCPU(), float64(b.large)/float64(b.small), "×")
-		b.target("peak memory, workers included", float64(large.peak)/mebibyte, 512, " MiB")
-	}
-	return nil
 }
 
 func (b *bench) auditOf(ctx context.Context, d *dumped, dump string) task {

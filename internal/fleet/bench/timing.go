@@ -44,6 +44,16 @@ func (b *bench) medians(runs int, tasks ...task) ([]time.Duration, error) {
 	return medians, nil
 }
 
+// times repeats the work.
+func (t task) times(count int, when string) task {
+	return task{what: fmt.Sprintf("%s, %d times %s", t.what, count, when), work: func() (err error) {
+		for i := 0; i < count && err == nil; i++ {
+			err = t.work()
+		}
+		return err
+	}}
+}
+
 func (t task) time(run int) (time.Duration, error) {
 	if t.prepare != nil {
 		if err := t.prepare(run); err != nil {
