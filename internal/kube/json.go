@@ -27,16 +27,25 @@ type decoder struct {
 	jsontext.Decoder
 	// names holds field names by their quoted text, as most objects have the same few.
 	names map[string]string
+	// fields holds entries of managedFields by their text, as objects of one shape have the same. They are half of an object.
+	fields       map[string]Content
+	sharesFields bool
 }
 
-const mostNames, longestName = 2000, 100
+const (
+	mostNames, longestName    = 2000, 100
+	mostFields, longestFields = 200, 8 << 10
+)
 
-var decoders = sync.Pool{New: func() any { return &decoder{names: map[string]string{}} }}
+var decoders = sync.Pool{New: func() any { return &decoder{names: map[string]string{}, fields: map[string]Content{}} }}
 
 // Decode parses one JSON object.
-func Decode(encoded []byte) (Content, error) {
+func Decode(encoded []byte) (Content, error) { return decode(encoded, false) }
+
+func decode(encoded []byte, sharesFields bool) (Content, error) {
 	d, _ := decoders.Get().(*decoder)
 	defer decoders.Put(d)
+	d.sharesFields = sharesFields
 	d.Reset(bytes.NewBuffer(encoded), lenient)
 	node, err := d.value()
 	if err != nil {
@@ -80,12 +89,32 @@ func (d *decoder) entries() (Content, error) {
 		if err != nil {
 			return nil, err
 		}
-		if entries[name], err = d.value(); err != nil {
+		if d.sharesFields && name == "fieldsV1" && d.PeekKind() == '{' {
+			entries[name], err = d.sharedFields()
+		} else {
+			entries[name], err = d.value()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	_, err := d.ReadToken()
 	return entries, err
+}
+
+func (d *decoder) sharedFields() (Content, error) {
+	text, err := d.ReadValue()
+	if fields, known := d.fields[string(text)]; known || err != nil {
+		return fields, err
+	}
+	fields, err := Decode(text)
+	if len(d.fields) == mostFields {
+		clear(d.fields)
+	}
+	if err == nil && len(text) <= longestFields {
+		d.fields[string(text)] = fields
+	}
+	return fields, err
 }
 
 func (d *decoder) name() (string, error) {

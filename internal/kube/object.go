@@ -96,13 +96,18 @@ func KeyOf(content Content) (key Key, version string) {
 }
 
 // Content decodes a fresh copy, which the caller may change. It is nil for a nil Object.
-func (o *Object) Content() Content {
+func (o *Object) Content() Content { return o.content(false) }
+
+// ReadOnlyContent is Content for a caller that changes nothing. It is quicker, as it shares parts with other objects.
+func (o *Object) ReadOnlyContent() Content { return o.content(true) }
+
+func (o *Object) content(sharesFields bool) Content {
 	if o == nil {
 		return nil
 	}
 	room, _ := scratch.Get().(*scratchRoom)
 	defer scratch.Put(room)
-	content, err := Decode(o.unpack(room[:]))
+	content, err := decode(o.unpack(room[:]), sharesFields)
 	if err != nil {
 		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key, err))
 	}

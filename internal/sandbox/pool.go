@@ -13,7 +13,7 @@ import (
 // maxProcesses bounds memory on a machine with many cores.
 const maxProcesses = 4
 
-const longestIdle = 250 * time.Millisecond
+const longestIdle = 100 * time.Millisecond
 
 // ErrNotStarted is in the error of work for which no process could be started.
 var ErrNotStarted = errors.New("no process could be started")

@@ -28,7 +28,7 @@ func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, l
 	if earlier := e.earlier.resourceOf(key, live); earlier != nil {
 		r.Content, r.Managers = earlier.Content, earlier.Managers
 	} else {
-		r.Content = live.Content()
+		r.Content = live.ReadOnlyContent()
 		r.Managers = diff.Managers(r.Content)
 	}
 	r.Created, _ = time.Parse(time.RFC3339, kube.String(r.Content, "metadata", "creationTimestamp"))

@@ -20,7 +20,7 @@ const (
 	// objectCacheSize is mostly for the bases of deltas, as a file is seldom read twice.
 	objectCacheSize = 4 * cache.MiByte
 	// treeCacheSize counts the entries of trees.
-	treeCacheSize = 150_000
+	treeCacheSize = 30_000
 )
 
 // Pool holds the repositories of a run, which share its caches. It is safe for concurrent use.
