@@ -23,7 +23,7 @@ const (
 )
 
 // With these, 5,000 Applications and two workers fit in 512 MiB.
-const leastGarbage, leastGarbagePercent = 48 << 20, 90
+const leastGarbage, leastGarbagePercent = 48 << 20, 75
 
 // usageError is the user's to fix: a flag, the config, or a file that one of them names.
 type usageError struct{ error }
