@@ -6,6 +6,7 @@ func (v *View) isOf(pair Pair) bool {
 }
 
 // reuse takes over the simulations of an earlier View of the same objects, as far as they would come out the same.
+// An Application that keeps its Object has the same options, and at most fewer rules.
 func (v *View) reuse(earlier *View) {
 	switch {
 	case v.app.Object == earlier.app.Object && len(v.Rules) == len(earlier.Rules):

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -131,8 +132,10 @@ func hashOf(node any) (hash uint64) {
 		if whole := int64(node); float64(whole) == node {
 			return hashOf(whole)
 		}
+	case string, int64, bool, nil:
+		return maphash.Comparable(hashSeed, node)
 	}
-	return maphash.Comparable(hashSeed, node)
+	return maphash.String(hashSeed, fmt.Sprint(node))
 }
 
 func nameOf(item any) string { return kube.String(item, "name") }
