@@ -59,7 +59,7 @@ type Application struct {
 	// renderCanVary says that a template could give another value on a second render.
 	renderCanVary bool
 	tables        *triage.Tables
-	groundwork    groundwork
+	groundwork
 }
 
 // Destination is what a check may know of the Application's cluster.

@@ -25,8 +25,6 @@ type examiner struct {
 	statuses map[kube.Key]argocd.ResourceStatus
 	// rendered holds the keys of the objects in Git.
 	rendered map[kube.Key]bool
-	history  preparedHistory
-	second   preparedSecondRender
 	earlier  groundwork
 }
 

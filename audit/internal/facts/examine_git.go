@@ -15,8 +15,7 @@ func (e *examiner) addTargets() {
 	if targets == nil {
 		targets = e.targetsOf(e.entry.Render.Manifests)
 	}
-	e.history, e.second = e.prepareHistory(), e.prepareSecondRender(targets)
-	e.app.groundwork.targets, e.app.groundwork.history, e.app.groundwork.second = targets, e.history, e.second
+	e.app.targets, e.app.history, e.app.second = targets, e.prepareHistory(), e.prepareSecondRender(targets)
 	e.rendered = make(map[kube.Key]bool, len(targets))
 	for _, target := range targets {
 		e.rendered[target.Key] = true

@@ -49,7 +49,7 @@ func (e *examiner) addUnclaimed(found unclaimed) {
 		return
 	}
 	if found.guessed {
-		switch e.history.of(found.object.Key).hasObject() {
+		switch e.app.history.of(found.object.Key).hasObject() {
 		case Unknown:
 			e.app.undecided = append(e.app.undecided, found.object.Key)
 			return

@@ -18,7 +18,7 @@ func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, l
 	r := &Resource{
 		App: e.app, Key: key, Role: role, Target: target, Live: live, Verdict: e.statuses[key],
 		OtherClaimants: e.otherClaimants(key, live), Autoscaler: e.cluster.autoscalerOf(key),
-		past: e.history.of(key), second: e.second.of(key), answers: &sync.Map{},
+		past: e.app.history.of(key), second: e.app.second.of(key), answers: &sync.Map{},
 	}
 	if live == nil {
 		presence, _ := e.cluster.WhyNot(key)
@@ -67,7 +67,7 @@ func (e *examiner) compare(r *Resource) {
 	gaps := r.assumeWithheld()
 	pair := argocd.Pair{Target: r.Target, Live: r.Live, Content: r.Content, Managers: r.Managers, Schema: r.Schema}
 	r.View = e.app.Settings.View(e.app.Application, e.app.AllRules, pair, e.app.JQ, earlierView)
-	e.app.groundwork.resources[r.Key] = r
+	e.app.resources[r.Key] = r
 	if untried := argocd.Untried(r.View.Failures); untried != nil {
 		e.addGap(r.Key, fmt.Sprintf("the ignore rule %.200s was not tried on it, since on another object %s", untried.Entry, untried.Message))
 		return

@@ -37,7 +37,7 @@ func (in *Installation) Suppose(judged *Entry, evidence *Application, s Supposit
 	e.app = e.describe()
 	if s.Other == nil {
 		e.earlier = evidence.groundwork
-		e.history, e.second = e.earlier.history, e.earlier.second
+		e.app.history, e.app.second = e.earlier.history, e.earlier.second
 	}
 	live := func(key kube.Key, version string) *kube.Object {
 		if object, supposed := s.Live[key]; supposed {
