@@ -138,7 +138,6 @@ func newGatherer(ctx context.Context, options Options) (*gatherer, error) {
 	g.entries, g.inputs.gathered = make([]*facts.Entry, len(plane.Applications)), make([]*facts.Gathered, len(plane.Applications))
 	inParallel(len(g.entries), processors(), func(i int) {
 		app, err := argocd.ParseApplication(plane.Applications[i])
-		app.Status.KeepIn(&g.arena)
 		entry := &facts.Entry{Application: app, Gathered: facts.NewGathered()}
 		entry.OtherShard = g.Shard.of(app.ID()) != g.Shard.Index
 		if err != nil {

@@ -108,8 +108,8 @@ func (g *gatherer) logSubjects() ([]*logSubject, map[*facts.Entry][]logWant) {
 			want(subjects[entry.Cluster], key, objects[key])
 		}
 		// An override is made on the Application itself.
-		if _, managesItself := objects[entry.Object.Key]; !managesItself {
-			want(subjects[own], entry.Object.Key, entry.Object)
+		if _, managesItself := objects[entry.Object.Key()]; !managesItself {
+			want(subjects[own], entry.Object.Key(), entry.Object)
 		}
 	}
 	return subjects, wants

@@ -58,7 +58,7 @@ func (g *gatherer) fetch(ctx context.Context, entry *facts.Entry, plan facts.Pla
 func (g *gatherer) history(ctx context.Context, entry *facts.Entry, objects []kube.Key, commits int) (*facts.History, error) {
 	request, history := g.request(entry), facts.NewHistory(objects)
 	// The latest sync and the latest commit are mostly at today's revisions, and the earlier ones often meet too.
-	unasked := func(manifest argocd.Manifest) bool { return !history.Holds(manifest.Object.Key) }
+	unasked := func(manifest argocd.Manifest) bool { return !history.Holds(manifest.Object.Key()) }
 	rendered := map[string][]argocd.Manifest{
 		strings.Join(request.Revisions, " "): slices.Clone(slices.DeleteFunc(slices.Clone(entry.Render.Manifests), unasked)),
 	}

@@ -19,7 +19,7 @@ import (
 type kindsOf func(entry *facts.Entry, need func(key kube.Key, version string))
 
 func kindsInStatus(entry *facts.Entry, need func(kube.Key, string)) {
-	for _, resource := range entry.Status.Resources {
+	for resource := range entry.Status.Resources.All() {
 		need(resource.Key, resource.Version)
 	}
 }
@@ -31,7 +31,7 @@ func kindsInRender(entry *facts.Entry, need func(kube.Key, string)) {
 	}
 	for _, render := range renders {
 		for i := 0; render != nil && i < len(render.Manifests); i++ {
-			need(render.Manifests[i].Object.Key, render.Manifests[i].Object.Version)
+			need(render.Manifests[i].Object.Key(), render.Manifests[i].Object.Version())
 		}
 	}
 }
@@ -111,10 +111,10 @@ func (g *gatherer) noteChanges(ctx context.Context, again laterApplications) {
 	}
 	later := map[kube.Key]*kube.Object{}
 	for _, object := range again.objects {
-		later[object.Key] = object
+		later[object.Key()] = object
 	}
 	for i, entry := range g.entries {
-		object := later[entry.Object.Key]
+		object := later[entry.Object.Key()]
 		if object == nil {
 			entry.ChangedMeanwhile = true
 		} else if !bytes.Equal(object.JSON(), entry.Object.JSON()) {
@@ -135,7 +135,7 @@ func noteChange(entry *facts.Entry, now *argocd.Application) {
 	switch {
 	case !sameTarget:
 		entry.ChangedMeanwhile = synced
-	case synced || !slices.Equal(before.Resources, now.Status.Resources):
+	case synced || before.Resources != now.Status.Resources:
 		entry.Application, entry.StatusChanged = now, true
 	}
 }

@@ -57,7 +57,7 @@ func gitOptions(own gitsource.Options, plane *snapshot.ControlPlane, private *sn
 
 // unmasked gives the Application with the values that rendering needs.
 func (g *gatherer) unmasked(entry *facts.Entry) *argocd.Application {
-	if object := g.private.Applications[entry.Object.Key]; object != nil {
+	if object := g.private.Applications[entry.Object.Key()]; object != nil {
 		if app, err := argocd.ParseApplication(object); err == nil {
 			return app
 		}

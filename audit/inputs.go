@@ -111,7 +111,7 @@ func (in *Inputs) settings(proposal []*kube.Object) *argocd.Settings {
 	plane := in.snapshot.ControlPlane
 	configMap := func(name string) *kube.Object {
 		for _, object := range proposal {
-			if object.Key.Kind == "ConfigMap" && object.Key.Name == name {
+			if object.Key().Kind == "ConfigMap" && object.Key().Name == name {
 				return object
 			}
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 func isApplication(object *kube.Object) bool {
-	return object.Key.Group == "argoproj.io" && object.Key.Kind == "Application"
+	return object.Key().Group == "argoproj.io" && object.Key().Kind == "Application"
 }
 
 func readProposal(path string, masker *mask.Masker) ([]*kube.Object, error) {
@@ -31,8 +31,8 @@ func readProposal(path string, masker *mask.Masker) ([]*kube.Object, error) {
 			if _, err := argocd.ParseApplication(object); err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
-		} else if object.Key.Kind != "ConfigMap" || (object.Key.Name != settingsName && object.Key.Name != parametersName) {
-			return nil, fmt.Errorf("%s: a what-if takes Applications, %s and %s, not %s", path, settingsName, parametersName, object.Key)
+		} else if object.Key().Kind != "ConfigMap" || (object.Key().Name != settingsName && object.Key().Name != parametersName) {
+			return nil, fmt.Errorf("%s: a what-if takes Applications, %s and %s, not %s", path, settingsName, parametersName, object.Key())
 		}
 	}
 	if len(proposal) == 0 {
@@ -44,8 +44,8 @@ func readProposal(path string, masker *mask.Masker) ([]*kube.Object, error) {
 // proposedFor gives an Application as it is proposed, with its present status, or nil.
 func (in *Inputs) proposedFor(present *argocd.Application) *argocd.Application {
 	for _, object := range in.header.Proposal {
-		namespace := cmp.Or(object.Key.Namespace, in.snapshot.ControlPlane.Namespace)
-		if isApplication(object) && namespace+"/"+object.Key.Name == present.ID() {
+		namespace := cmp.Or(object.Key().Namespace, in.snapshot.ControlPlane.Namespace)
+		if isApplication(object) && namespace+"/"+object.Key().Name == present.ID() {
 			proposed, _ := argocd.ParseApplication(object)
 			proposed.Metadata.Namespace, proposed.Status = namespace, present.Status
 			return proposed
@@ -99,9 +99,9 @@ func (in *Inputs) whatIf(present *facts.Installation, outcome *result.WhatIf) *r
 		}
 	}
 	for _, object := range in.header.Proposal {
-		outcome.Proposal = append(outcome.Proposal, object.Key.String())
-		if isApplication(object) && !matched[cmp.Or(object.Key.Namespace, present.Settings.Namespace)+"/"+object.Key.Name] {
-			outcome.Problems = append(outcome.Problems, object.Key.String()+" does not exist, so there is nothing to compare it with.")
+		outcome.Proposal = append(outcome.Proposal, object.Key().String())
+		if isApplication(object) && !matched[cmp.Or(object.Key().Namespace, present.Settings.Namespace)+"/"+object.Key().Name] {
+			outcome.Problems = append(outcome.Problems, object.Key().String()+" does not exist, so there is nothing to compare it with.")
 		}
 	}
 	addChanges(outcome, foresee(present), foresee(in.proposed(present)))

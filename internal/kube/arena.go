@@ -10,9 +10,8 @@ const objectsInBlock, bytesInBlock = 256, 64 << 10
 // Arena holds what a run keeps to its end in a few large blocks. Each collection visits every allocation that is kept,
 // and a large fleet would have a million. A block lives as long as anything in it. It is safe for concurrent use.
 type Arena struct {
-	mutex   sync.Mutex
-	objects []Object
-	// Results outlive the objects that they name, so the names stand apart from the bulk.
+	mutex       sync.Mutex
+	objects     []Object
 	names, bulk block
 }
 
@@ -28,8 +27,8 @@ func (a *Arena) Keep(object *Object) *Object {
 	}
 	a.objects = append(a.objects, *object)
 	kept := &a.objects[len(a.objects)-1]
-	a.names.keep(&kept.Key.Group, &kept.Key.Kind, &kept.Key.Namespace, &kept.Key.Name, &kept.Version)
-	a.bulk.keep(&kept.UID, (*string)(&kept.Labels), (*string)(&kept.ArgoCDAnnotations), &kept.packed)
+	a.names.keep((*string)(&kept.names))
+	a.bulk.keep((*string)(&kept.bulk))
 	return kept
 }
 

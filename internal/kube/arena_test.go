@@ -28,7 +28,7 @@ func TestAnArenaChangesNoObject(t *testing.T) {
 	}
 	for i := range made {
 		if *kept[i] != *made[i] {
-			t.Fatalf("%v became %v", made[i].Key, kept[i].Key)
+			t.Fatalf("%v became %v", made[i].Key(), kept[i].Key())
 		}
 	}
 }

@@ -31,7 +31,7 @@ func FuzzJSONIsReadAndWrittenAsKubernetesDoes(f *testing.F) {
 		}
 		standard, _ := json.Marshal(got)
 		encoded, err := encode(got)
-		if unpacked := (&Object{packed: pack(encoded)}).JSON(); err != nil || !bytes.Equal(unpacked, standard) {
+		if unpacked := (&Object{bulk: bulkOf("", "", "", encoded)}).JSON(); err != nil || !bytes.Equal(unpacked, standard) {
 			t.Errorf("%q is kept as %s with %v, want %s", text, unpacked, err, standard)
 		}
 	})

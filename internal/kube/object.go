@@ -47,18 +47,40 @@ func (k Key) Compare(other Key) int {
 // Object is kept as compressed JSON, a fraction of its decoded size, beside the little that is needed to index it.
 // It is never changed once made.
 type Object struct {
-	Key     Key
-	Version string
-	UID     string
-	Labels  Pairs
-	// ArgoCDAnnotations holds only the annotations that start with ArgoCDPrefix.
-	ArgoCDAnnotations Pairs
 	// Owned says that it has ownerReferences.
 	Owned bool
 	// Cut says that it lost what lay below MaxDepth, and so must not be compared.
-	Cut    bool
-	packed string
+	Cut bool
+	// Results outlive the objects that they name, so the names stand apart from the bulk.
+	names, bulk Texts
 }
+
+// The places of an Object's texts. Its names start with its key.
+const (
+	versionInNames                                         = 4
+	uidInBulk, labelsInBulk, annotationsInBulk, jsonInBulk = 0, 1, 2, 3
+)
+
+// Key identifies it.
+func (o *Object) Key() Key {
+	names := o.names
+	return names.NextKey()
+}
+
+// Version is its API version, without the group.
+func (o *Object) Version() string { return o.names.at(versionInNames) }
+
+// Names is the same for objects with the same key and version.
+func (o *Object) Names() Texts { return o.names }
+
+// UID is empty for a manifest.
+func (o *Object) UID() string { return o.bulk.at(uidInBulk) }
+
+// Labels gives its labels.
+func (o *Object) Labels() Pairs { return Pairs(o.bulk.at(labelsInBulk)) }
+
+// ArgoCDAnnotations gives only the annotations that start with ArgoCDPrefix.
+func (o *Object) ArgoCDAnnotations() Pairs { return Pairs(o.bulk.at(annotationsInBulk)) }
 
 // NewObject encodes content, which needs an apiVersion and a kind. It cuts content that is too deep.
 func NewObject(content Content) (*Object, error) {
@@ -74,15 +96,13 @@ func NewObject(content Content) (*Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
+	metadata := Map(content, "metadata")
+	labels, annotations := PairsOf(Map(metadata, "labels"), ""), PairsOf(Map(metadata, "annotations"), ArgoCDPrefix)
 	return &Object{
-		Key:               key,
-		Version:           version,
-		UID:               String(content, "metadata", "uid"),
-		Labels:            PairsOf(Map(content, "metadata", "labels"), ""),
-		ArgoCDAnnotations: PairsOf(Map(content, "metadata", "annotations"), ArgoCDPrefix),
-		Owned:             len(List(content, "metadata", "ownerReferences")) > 0,
-		Cut:               content[cutKey] == true,
-		packed:            pack(encoded),
+		Owned: len(List(metadata, "ownerReferences")) > 0,
+		Cut:   content[cutKey] == true,
+		names: TextsOf(key.Group, key.Kind, key.Namespace, key.Name, version),
+		bulk:  bulkOf(String(metadata, "uid"), labels, annotations, encoded),
 	}, nil
 }
 
@@ -109,7 +129,7 @@ func (o *Object) content(sharesFields bool) Content {
 	defer scratch.Put(room)
 	content, err := decode(o.unpack(room[:]), sharesFields)
 	if err != nil {
-		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key, err))
+		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key(), err))
 	}
 	return content
 }

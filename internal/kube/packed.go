@@ -51,16 +51,16 @@ type scratchRoom [32 << 10]byte
 
 var scratch = sync.Pool{New: func() any { return new(scratchRoom) }}
 
-func pack(encoded []byte) string {
+func bulkOf(uid string, labels, annotations Pairs, encoded []byte) Texts {
 	room, _ := scratch.Get().(*scratchRoom)
 	defer scratch.Put(room)
-	return string(dictionary().Encode(room[:], encoded))
+	return TextsOf(uid, string(labels), string(annotations), string(dictionary().Encode(room[:], encoded)))
 }
 
 // JSON gives the object as it was encoded.
 func (o *Object) JSON() []byte { return o.unpack(nil) }
 
 func (o *Object) unpack(room []byte) []byte {
-	encoded, _ := dictionary().Decode(room, []byte(o.packed)) // pack made it.
+	encoded, _ := dictionary().Decode(room, []byte(o.bulk.at(jsonInBulk))) // bulkOf made it.
 	return encoded
 }

@@ -94,7 +94,7 @@ type NamespaceMetadata struct {
 func ParseApplication(object *kube.Object) (*Application, error) {
 	app := &Application{Object: object}
 	err := json.Unmarshal(object.JSON(), app)
-	app.Metadata.Name, app.Metadata.Namespace = object.Key.Name, object.Key.Namespace
+	app.Metadata.Name, app.Metadata.Namespace = object.Key().Name, object.Key().Namespace
 	app.restoreNulls()
 	if object.Cut {
 		err = kube.ErrTooDeep
@@ -169,7 +169,7 @@ func HasOption(object *kube.Object, annotation, option string) bool {
 	if object == nil {
 		return false
 	}
-	for listed := range strings.SplitSeq(object.ArgoCDAnnotations.Get(kube.ArgoCDPrefix+annotation), ",") {
+	for listed := range strings.SplitSeq(object.ArgoCDAnnotations().Get(kube.ArgoCDPrefix+annotation), ",") {
 		if strings.TrimSpace(listed) == option {
 			return true
 		}

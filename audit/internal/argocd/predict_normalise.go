@@ -25,7 +25,7 @@ func (v *View) stored() kube.Content {
 // prepared gives both sides after the steps that see both: the masking of a change of tracking method, and the rules by manager.
 func (v *View) prepared(rules []*Rule) (target, live kube.Content) {
 	target, live = v.target.Content, v.stored()
-	if tracking := v.settings.Tracking; tracking.Method != ByLabel && v.live.Labels.Get(tracking.LabelKey) != "" && !IsCRD(v.target.Key) {
+	if tracking := v.settings.Tracking; tracking.Method != ByLabel && v.live.Labels().Get(tracking.LabelKey) != "" && !IsCRD(v.target.Key) {
 		if id := []string{"metadata", "annotations", TrackingAnnotation}; tracking.MasksMigration(v.live) {
 			live = with(live, kube.Get(target, id...), id...)
 		}

@@ -51,7 +51,7 @@ func (v *View) ownedInSync(m diff.Manager) bool {
 	if m.Operation == "Apply" || m.Subresource != "" {
 		return isOwnApply(m)
 	}
-	former := cmp.Or(v.app.Object.ArgoCDAnnotations.Get(kube.ArgoCDPrefix+"client-side-apply-migration-manager"), "kubectl-client-side-apply")
+	former := cmp.Or(v.app.Object.ArgoCDAnnotations().Get(kube.ArgoCDPrefix+"client-side-apply-migration-manager"), "kubectl-client-side-apply")
 	migrates := argoversion.ClientSideApplyMigration.In(v.settings.Version) && !v.app.SyncOption("ClientSideApplyMigration=false")
 	return (migrates && m.Name == former) || m.Lists(lastAppliedPath...)
 }

@@ -31,7 +31,7 @@ func ParseProject(object *kube.Object) Project {
 	}
 	// A field that cannot be read only costs an explanation.
 	_ = json.Unmarshal(object.JSON(), &project)
-	project.Spec.Name = object.Key.Name
+	project.Spec.Name = object.Key().Name
 	return project.Spec
 }
 
@@ -47,13 +47,13 @@ func (s *Settings) Projects(objects []*kube.Object) map[string]Project {
 	}
 	own, projects := map[string]Project{}, map[string]Project{}
 	for _, object := range objects {
-		own[object.Key.Name] = ParseProject(object)
+		own[object.Key().Name] = ParseProject(object)
 	}
 	for _, object := range objects {
-		project := own[object.Key.Name]
+		project := own[object.Key().Name]
 		for _, global := range globals {
 			selector, err := metav1.LabelSelectorAsSelector(&global.LabelSelector)
-			if err == nil && global.ProjectName != project.Name && selector.Matches(object.Labels) {
+			if err == nil && global.ProjectName != project.Name && selector.Matches(object.Labels()) {
 				project.inherit(own[global.ProjectName])
 			}
 		}

@@ -22,15 +22,15 @@ type Status struct {
 		Status     string       `json:"status"`
 		ComparedTo SourceFields `json:"comparedTo"`
 	} `json:"sync"`
-	Health              Health           `json:"health"`
-	Resources           []ResourceStatus `json:"resources"`
-	Conditions          []Condition      `json:"conditions"`
-	Operation           Operation        `json:"operationState"`
-	History             []Deployment     `json:"history"`
-	ReconciledAt        time.Time        `json:"reconciledAt"`
-	ControllerNamespace string           `json:"controllerNamespace"`
-	SourceType          string           `json:"sourceType"`
-	SourceTypes         []string         `json:"sourceTypes"`
+	Health              Health       `json:"health"`
+	Resources           Resources    `json:"resources"`
+	Conditions          []Condition  `json:"conditions"`
+	Operation           Operation    `json:"operationState"`
+	History             []Deployment `json:"history"`
+	ReconciledAt        time.Time    `json:"reconciledAt"`
+	ControllerNamespace string       `json:"controllerNamespace"`
+	SourceType          string       `json:"sourceType"`
+	SourceTypes         []string     `json:"sourceTypes"`
 }
 
 // RevisionFields are the two ways in which Argo CD writes revisions.
@@ -47,32 +47,10 @@ func (r RevisionFields) AllRevisions() []string {
 	return []string{r.Revision}
 }
 
-// ResourceStatus is Argo CD's verdict on one resource.
-type ResourceStatus struct {
-	kube.Key
-	Version         string `json:"version"`
-	Status          string `json:"status"`
-	Hook            bool   `json:"hook"`
-	RequiresPruning bool   `json:"requiresPruning"`
-	Health          Health `json:"health"`
-}
-
 // Health is independent of the verdict. From 3.0 it is rarely recorded for each resource.
 type Health struct {
 	Status string `json:"status"`
 }
-
-// KeepIn moves the resources' names into an arena.
-func (s *Status) KeepIn(arena *kube.Arena) {
-	s.Resources = slices.Clone(s.Resources)
-	for i := range s.Resources {
-		r := &s.Resources[i]
-		arena.KeepNames(&r.Group, &r.Kind, &r.Namespace, &r.Name, &r.Version, &r.Status, &r.Health.Status)
-	}
-}
-
-// InGit reports whether Argo CD rendered the resource and compares it.
-func (r ResourceStatus) InGit() bool { return !r.RequiresPruning && !r.Hook && r.Status != "" }
 
 // Condition is a warning or an error on an Application.
 type Condition struct {

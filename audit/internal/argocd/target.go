@@ -29,13 +29,13 @@ func (s *Settings) Targets(app *Application, manifests []Manifest, clusterScoped
 	targets := make([]*Target, 0, len(manifests))
 	places := map[kube.Key]int{}
 	for _, manifest := range manifests {
-		target := &Target{Key: manifest.Object.Key, Version: manifest.Object.Version, Content: manifest.Object.Content(), File: manifest.File}
+		target := &Target{Key: manifest.Object.Key(), Version: manifest.Object.Version(), Content: manifest.Object.Content(), File: manifest.File}
 		target.Key = app.Place(target.Key, clusterScoped)
 		delete(kube.Map(target.Content, "metadata"), "namespace")
 		if target.Key.Namespace != "" {
 			kube.Set(target.Content, target.Key.Namespace, "metadata", "namespace")
 		}
-		s.Tracking.Stamp(target.Content, target.Key, s.InstanceName(app), manifest.Object.Key.Namespace, app.Spec.Destination.Namespace)
+		s.Tracking.Stamp(target.Content, target.Key, s.InstanceName(app), manifest.Object.Key().Namespace, app.Spec.Destination.Namespace)
 		if place, repeated := places[target.Key]; repeated && target.Key.Name != "" {
 			target.Overridden = slices.Concat(targets[place].Overridden, targets[place:place+1])
 			targets[place] = target

@@ -9,7 +9,7 @@ import (
 func annotated(t *testing.T, annotations string) *Target {
 	t.Helper()
 	object := objectOf(t, "{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: web, annotations: {"+annotations+"}}}")
-	return &Target{Key: object.Key, Content: object.Content()}
+	return &Target{Key: object.Key(), Content: object.Content()}
 }
 
 func TestHookOf(t *testing.T) {

@@ -73,8 +73,8 @@ type Mark struct {
 func (t Tracking) MarkOf(object *kube.Object) Mark {
 	switch {
 	case t.Method == ByLabel:
-		return Mark{Instance: object.Labels.Get(t.LabelKey)}
-	case object.ArgoCDAnnotations.Get(InstallationAnnotation) != t.InstallationID:
+		return Mark{Instance: object.Labels().Get(t.LabelKey)}
+	case object.ArgoCDAnnotations().Get(InstallationAnnotation) != t.InstallationID:
 		return Mark{}
 	}
 	return annotationMark(object)
@@ -85,23 +85,23 @@ func (t Tracking) FormerMarkOf(object *kube.Object) Mark {
 	if mark := annotationMark(object); mark.Instance != "" {
 		return mark
 	}
-	return Mark{Instance: cmp.Or(object.Labels.Get(t.LabelKey), object.Labels.Get("app.kubernetes.io/instance"))}
+	return Mark{Instance: cmp.Or(object.Labels().Get(t.LabelKey), object.Labels().Get("app.kubernetes.io/instance"))}
 }
 
 // OtherInstallation gives the installation ID on an object, where that is another Argo CD's.
 func (t Tracking) OtherInstallation(object *kube.Object) string {
-	if id := object.ArgoCDAnnotations.Get(InstallationAnnotation); id != t.InstallationID {
+	if id := object.ArgoCDAnnotations().Get(InstallationAnnotation); id != t.InstallationID {
 		return id
 	}
 	return ""
 }
 
 func annotationMark(object *kube.Object) Mark {
-	parts := strings.SplitN(object.ArgoCDAnnotations.Get(TrackingAnnotation), ":", 3)
+	parts := strings.SplitN(object.ArgoCDAnnotations().Get(TrackingAnnotation), ":", 3)
 	if len(parts) < 3 || strings.Count(parts[1], "/") != 1 || strings.Count(parts[2], "/") != 1 {
 		return Mark{}
 	}
-	key := object.Key
+	key := object.Key()
 	namespace, name, _ := strings.Cut(parts[2], "/")
 	sameNamespace := key.Namespace == "" || namespace == key.Namespace
 	own := parts[1] == key.Group+"/"+key.Kind && name == key.Name && sameNamespace
@@ -110,8 +110,8 @@ func annotationMark(object *kube.Object) Mark {
 
 // MasksMigration reports whether Argo CD overlooks the tracking-id of a live object that still has the label.
 func (t Tracking) MasksMigration(live *kube.Object) bool {
-	return t.Method != ByLabel && live.Labels.Get(t.LabelKey) != "" &&
-		(live.ArgoCDAnnotations.Get(TrackingAnnotation) == "" || !argoversion.ExistingTrackingIDCompared.In(t.version))
+	return t.Method != ByLabel && live.Labels().Get(t.LabelKey) != "" &&
+		(live.ArgoCDAnnotations().Get(TrackingAnnotation) == "" || !argoversion.ExistingTrackingIDCompared.In(t.version))
 }
 
 // IsManager reports whether a field manager is Argo CD applying Git, and not a person in its web page.

@@ -27,11 +27,14 @@ func TestStampAndMark(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if object.Labels.Get(tracking.LabelKey) != test.label || object.ArgoCDAnnotations.Get(TrackingAnnotation) != test.id ||
+		if object.Labels().Get(tracking.LabelKey) != test.label || object.ArgoCDAnnotations().Get(TrackingAnnotation) != test.id ||
 			tracking.MarkOf(object) != (Mark{Instance: test.instance}) {
 			t.Errorf("%+v gives %s, read as %+v", test, object.JSON(), tracking.MarkOf(object))
 		}
-		object.Key.Name = "copy"
+		kube.Set(content, "copy", "metadata", "name")
+		if object, err = kube.NewObject(content); err != nil {
+			t.Fatal(err)
+		}
 		if copied := tracking.MarkOf(object).NamesAnother; copied != (test.id != "") {
 			t.Errorf("%+v: a copy is told apart: %t", test, copied)
 		}

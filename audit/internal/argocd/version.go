@@ -26,7 +26,7 @@ func VersionOf(controller *kube.Object) Version {
 			candidates = append(candidates, tag)
 		}
 	}
-	for _, candidate := range append(candidates, controller.Labels.Get("app.kubernetes.io/version")) {
+	for _, candidate := range append(candidates, controller.Labels().Get("app.kubernetes.io/version")) {
 		// A 1.x tag is a distribution's own number, as in OpenShift GitOps.
 		if version, err := ParseVersion(candidate); err == nil && version[0] >= 2 {
 			return version

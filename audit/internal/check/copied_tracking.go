@@ -65,7 +65,7 @@ func originalOf(copied *facts.Resource) *facts.Resource {
 		if strings.Contains(copied.Key.Name, r.Key.Name) {
 			likeness += 2
 		}
-		if r.Live.Labels == copied.Live.Labels {
+		if r.Live.Labels() == copied.Live.Labels() {
 			likeness++
 		}
 		for _, field := range []string{"data", "spec"} {

@@ -100,7 +100,7 @@ func (g group) narrowRule() []fix.Edit {
 
 // removeOverride also syncs where auto-sync will not, as the live value stays until then.
 func removeOverride(app *facts.Application, overrides []diff.Difference) fix.Edit {
-	removal := fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key, overrides, nil)
+	removal := fix.Undo("Remove the override, in Argo CD's cluster", app.Object.Key(), overrides, nil)
 	if app.AutoSync() != nil {
 		return removal
 	}

@@ -23,7 +23,7 @@ var orphanedResource = &Check{
 		if r.Role != facts.Extraneous || r.Verdict.InGit() {
 			return r.Role == facts.Abandoned
 		}
-		unlisted := r.App.HasFreshVerdict() && len(r.App.Status.Resources) > 0 && !r.Verdict.RequiresPruning
+		unlisted := r.App.HasFreshVerdict() && !r.App.Status.Resources.Empty() && !r.Verdict.RequiresPruning
 		return r.IgnoredAsExtraneous() || (unlisted && r.AppliedByArgoCD())
 	},
 	describe: func(g group) Finding {
@@ -72,13 +72,13 @@ func deletionWarning(key kube.Key) string {
 // Ownerless is the finding for an object that Argo CD made for an Application that cannot be told, or is gone.
 func Ownerless(object *kube.Object) result.Finding {
 	finding := Finding{
-		Check: orphanedResource, Severity: result.Info, Resource: Named(object.Key),
-		Summary: fmt.Sprintf("Argo CD made %s, and no Application has it now.", object.Key),
+		Check: orphanedResource, Severity: result.Info, Resource: Named(object.Key()),
+		Summary: fmt.Sprintf("Argo CD made %s, and no Application has it now.", object.Key()),
 		Why:     "Its Application was deleted without its resources, dropped it longer ago than its history reaches, or belongs to another Argo CD.",
 		Cause:   "Objects that Argo CD made and no Application has",
 		Fix: fix.Fix{
-			Text: "Delete it if nothing needs it, or add it to an Application.", Warning: deletionWarning(object.Key),
-			Edits: []fix.Edit{fix.Delete{Title: "Delete it", Object: object.Key}},
+			Text: "Delete it if nothing needs it, or add it to an Application.", Warning: deletionWarning(object.Key()),
+			Edits: []fix.Edit{fix.Delete{Title: "Delete it", Object: object.Key()}},
 		},
 	}
 	printed := finding.Print()

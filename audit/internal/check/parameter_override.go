@@ -29,7 +29,7 @@ var parameterOverride = &Check{
 			return nil
 		}
 		finding := Finding{
-			Severity: result.Medium, Resource: Named(app.Object.Key),
+			Severity: result.Medium, Resource: Named(app.Object.Key()),
 			Why:   "Argo CD renders with the override, so the cluster equals its render and it says Synced. A change to the same value in Git has no effect.",
 			Cause: "Overrides set through Argo CD's web page or command line",
 			Fix: fix.Fix{
@@ -52,7 +52,7 @@ var parameterOverride = &Check{
 		}
 		finding.Summary = fmt.Sprintf("The Application overrides %s, set through %s and in no repository.", enumerate(names, 5), finding.Writer)
 		finding.Fix.Edits = []fix.Edit{removeOverride(app, overrides)}
-		finding.Attribution = app.Who(app.Object.Key, app.Object.Content(), overrides)
+		finding.Attribution = app.Who(app.Object.Key(), app.Object.Content(), overrides)
 		return []Finding{finding}
 	},
 }

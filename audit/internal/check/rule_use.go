@@ -60,7 +60,7 @@ func UseOf(rule *argocd.Rule, app *facts.Application, findings []Finding) *RuleU
 			use.Matches, use.uncertain = use.Matches+1, true
 		}
 	}
-	for _, verdict := range app.Status.Resources {
+	for verdict := range app.Status.Resources.All() {
 		notCompared := verdict.InGit() && !met[verdict.Key]
 		if notCompared && rule.Selects(verdict.Key) && !app.OtherShard {
 			use.Matches, use.uncertain = use.Matches+1, true

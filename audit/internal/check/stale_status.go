@@ -57,7 +57,7 @@ func staleness(app *facts.Application, d *facts.Difference) (cause, why string, 
 	case app.SkipsReconcile():
 		return "Reconciliation is switched off", capitalise(app.Frozen) + ".", fix.Fix{
 			Text: "Remove the annotation.", Warning: "With auto-sync on, Argo CD then applies all that it has missed.",
-			Edits: []fix.Edit{fix.RemoveAnnotation{Title: "In Argo CD's cluster", Object: app.Object.Key, Name: kube.ArgoCDPrefix + "skip-reconcile"}},
+			Edits: []fix.Edit{fix.RemoveAnnotation{Title: "In Argo CD's cluster", Object: app.Object.Key(), Name: kube.ArgoCDPrefix + "skip-reconcile"}},
 		}
 	case app.Cluster.SkipReconcile:
 		return "Reconciliation is switched off", capitalise(app.Frozen) + ".", fix.Fix{Text: "Remove the annotation from the cluster's Secret."}

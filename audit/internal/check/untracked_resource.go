@@ -34,7 +34,7 @@ var untrackedResource = &Check{
 			},
 		}
 		switch {
-		case g.writer != nil && g.writer.Class != triage.Person, g.Live.Labels.Get("app.kubernetes.io/managed-by") == "Helm":
+		case g.writer != nil && g.writer.Class != triage.Person, g.Live.Labels().Get("app.kubernetes.io/managed-by") == "Helm":
 			finding.Fix = fix.Fix{Text: "Nothing, if the namespace is meant to be shared. It is another deployer's, and only that deployer should remove it."}
 		case g.IsFirstAdminPassword():
 			finding.Summary = g.subject() + " holds the first admin password, which Argo CD made as it started."

@@ -38,7 +38,7 @@ func mutatorsIn(cluster *snapshot.Cluster) []mutator {
 	for _, configuration := range cluster.OfKind(webhookKind) {
 		for _, webhook := range kube.List(configuration.Content(), "webhooks") {
 			if len(kube.List(webhook, "rules")) > 0 {
-				name := "webhook " + kube.String(webhook, "name") + " of " + configuration.Key.Name
+				name := "webhook " + kube.String(webhook, "name") + " of " + configuration.Key().Name
 				mutators = append(mutators, mutator{name, []admissionFilter{newFilter(webhook, "rules")}})
 			}
 		}
@@ -47,7 +47,7 @@ func mutatorsIn(cluster *snapshot.Cluster) []mutator {
 		binding := kube.Map(object.Content(), "spec")
 		policy := cluster.Get(kube.Key{Group: policyKind.Group, Kind: policyKind.Kind, Name: kube.String(binding, "policyName")}, "")
 		if policy != nil {
-			mutators = append(mutators, mutator{"policy " + policy.Key.Name, []admissionFilter{
+			mutators = append(mutators, mutator{"policy " + policy.Key().Name, []admissionFilter{
 				newFilter(kube.Get(policy.Content(), "spec", "matchConstraints"), "resourceRules"),
 				newFilter(binding["matchResources"], "resourceRules"),
 			}})
@@ -79,7 +79,7 @@ func selectorOf(declared kube.Content) labels.Selector {
 func (c *Cluster) admissionOf(object *kube.Object) (names []string, ownDefaulter bool) {
 	for _, candidate := range c.mutators {
 		if !slices.ContainsFunc(candidate.filters, func(filter admissionFilter) bool { return !filter.passes(c, object) }) {
-			names, ownDefaulter = append(names, candidate.name), ownDefaulter || (isCustom(object.Key) && candidate.isOnlyFor(object.Key.Group))
+			names, ownDefaulter = append(names, candidate.name), ownDefaulter || (isCustom(object.Key()) && candidate.isOnlyFor(object.Key().Group))
 		}
 	}
 	return slices.Compact(names), ownDefaulter
@@ -96,7 +96,7 @@ func isCustom(key kube.Key) bool {
 }
 
 func (f admissionFilter) passes(cluster *Cluster, object *kube.Object) bool {
-	key := object.Key
+	key := object.Key()
 	resource := strings.ToLower(key.Kind) + "s"
 	if kind := cluster.Kind(key.GroupKind()); kind != nil {
 		resource = kind.Resource
@@ -111,5 +111,5 @@ func (f admissionFilter) passes(cluster *Cluster, object *kube.Object) bool {
 	if key.Kind != "Namespace" {
 		namespace = cluster.Get(kube.Key{Kind: "Namespace", Name: key.Namespace}, "v1")
 	}
-	return f.objects.Matches(object.Labels) && (namespace == nil || f.namespaces.Matches(namespace.Labels))
+	return f.objects.Matches(object.Labels()) && (namespace == nil || f.namespaces.Matches(namespace.Labels()))
 }

@@ -20,7 +20,7 @@ type Cluster struct {
 	*snapshot.Cluster
 	index int
 	// claims holds the Applications that have each object in Git.
-	claims map[kube.Key][]*Entry
+	claims index[*Entry]
 	// tracked holds the objects that carry each Application's mark.
 	tracked map[*Entry][]*kube.Object
 	// unclaimed holds the objects that no Application claims or tracks, by the Application that answers for them.
@@ -38,7 +38,7 @@ type Cluster struct {
 
 func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 	c := &Cluster{
-		Cluster: read, index: index, claims: map[kube.Key][]*Entry{}, tracked: map[*Entry][]*kube.Object{}, unclaimed: map[*Entry][]unclaimed{},
+		Cluster: read, index: index, tracked: map[*Entry][]*kube.Object{}, unclaimed: map[*Entry][]unclaimed{},
 		autoscalers: autoscalersIn(read), mutators: mutatorsIn(read),
 	}
 	c.indexByNamespace()
@@ -55,29 +55,25 @@ func (in *Installation) newCluster(index int, read *snapshot.Cluster) *Cluster {
 
 // addClaims uses Argo CD's status as well as our render, so that Applications which are not audited still count.
 func (c *Cluster) addClaims(entry *Entry) {
-	// Nearly every object has one claimant. They share this slice, which is full, so appending copies it.
-	alone := []*Entry{entry}
-	claim := func(key kube.Key) {
-		if claimants := c.claims[key]; len(claimants) == 0 {
-			c.claims[key] = alone
-		} else if claimants[len(claimants)-1] != entry {
-			c.claims[key] = append(claimants, entry)
-		}
-	}
-	for _, resource := range entry.Status.Resources {
+	claim := c.claims.adder(entry)
+	for resource := range entry.Status.Resources.All() {
 		if resource.InGit() && (resource.Status != argocd.Unknown || entry.Render == nil) {
-			claim(resource.Key)
+			claim(digestOfKey(resource.Key))
 		}
 	}
 	if entry.Render != nil {
 		for _, manifest := range entry.Render.Manifests {
-			claim(entry.Place(manifest.Object.Key, ScopeIn(c.Cluster, entry.Render)))
+			claim(digestOfKey(entry.Place(manifest.Object.Key(), ScopeIn(c.Cluster, entry.Render))))
 		}
 	}
 }
 
 // Claimed reports whether an Application has the object in Git.
-func (c *Cluster) Claimed(key kube.Key) bool { return len(c.claims[key]) > 0 }
+func (c *Cluster) Claimed(key kube.Key) bool { return len(c.claimants(key)) > 0 }
+
+func (c *Cluster) claimants(key kube.Key) []*Entry { return c.claims.get(digestOfKey(key)) }
+
+func digestOfKey(key kube.Key) digest { return digestOf(key.Group, key.Kind, key.Namespace, key.Name) }
 
 // ScopeIn tells the cluster-scoped kinds: by the cluster or, for a kind that it lacks, by a CRD in the same render.
 func ScopeIn(cluster *snapshot.Cluster, render *Render) func(kube.Key) bool {
@@ -94,7 +90,7 @@ func (r *Render) definitionOf(key kube.Key) kube.Content {
 		return nil
 	}
 	for _, manifest := range r.Manifests {
-		if object := manifest.Object; argocd.IsCRD(object.Key) && strings.HasSuffix(object.Key.Name, "."+key.Group) {
+		if object := manifest.Object; argocd.IsCRD(object.Key()) && strings.HasSuffix(object.Key().Name, "."+key.Group) {
 			if content := object.Content(); kube.String(content, "spec", "names", "kind") == key.Kind {
 				return content
 			}
@@ -143,12 +139,12 @@ func autoscalersIn(cluster *snapshot.Cluster) map[kube.Key]kube.Key {
 	for _, kind := range autoscalerKinds {
 		for _, scaler := range cluster.OfKind(kind) {
 			target := kube.Map(scaler.Content(), "spec", "scaleTargetRef")
-			key := kube.Key{Kind: kube.String(target, "kind"), Namespace: scaler.Key.Namespace, Name: kube.String(target, "name")}
+			key := kube.Key{Kind: kube.String(target, "kind"), Namespace: scaler.Key().Namespace, Name: kube.String(target, "name")}
 			if key.Kind == "" {
 				key.Kind = "Deployment"
 			}
 			if _, scaled := scalers[key]; !scaled {
-				scalers[key] = scaler.Key
+				scalers[key] = scaler.Key()
 			}
 		}
 	}

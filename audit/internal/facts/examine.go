@@ -72,7 +72,7 @@ func (e *examiner) describe() *Application {
 
 func (e *examiner) compareAll() {
 	e.statuses = map[kube.Key]argocd.ResourceStatus{}
-	for _, status := range e.entry.Status.Resources {
+	for status := range e.entry.Status.Resources.All() {
 		e.statuses[status.Key] = status
 	}
 	if e.entry.Render == nil {
@@ -148,7 +148,7 @@ func (e *examiner) disputed() []kube.Key {
 			keys = append(keys, r.Key)
 		}
 	}
-	for _, status := range e.app.Status.Resources {
+	for status := range e.app.Status.Resources.All() {
 		if status.InGit() && !e.rendered[status.Key] && !examined[status.Key] {
 			keys = append(keys, status.Key)
 		}

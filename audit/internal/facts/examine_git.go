@@ -105,15 +105,15 @@ func (r *Resource) missingByStatus() Answer {
 // addLastApplied stands in for a render. What Argo CD last applied still reveals what was changed by hand.
 func (e *examiner) addLastApplied() {
 	var keys []kube.Key
-	for _, status := range e.app.Status.Resources {
+	for status := range e.app.Status.Resources.All() {
 		if status.InGit() {
 			keys = append(keys, status.Key)
 		}
 	}
-	if len(e.app.Status.Resources) == 0 {
+	if e.app.Status.Resources.Empty() {
 		for _, object := range e.cluster.tracked[e.entry] {
 			if AppliedByArgoCD(object) {
-				keys = append(keys, object.Key)
+				keys = append(keys, object.Key())
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func (e *examiner) appliedForm(live *kube.Object) (applied kube.Content, version
 	content := live.Content()
 	for _, manager := range diff.Managers(content) {
 		if argocd.IsManager(manager.Name) && manager.Operation == "Apply" {
-			return manager.Extract(content, e.cluster.schemaOf(live.Key, live.Version).schema), live.Version
+			return manager.Extract(content, e.cluster.schemaOf(live.Key(), live.Version()).schema), live.Version()
 		}
 	}
 	applied = kube.LastApplied(content)

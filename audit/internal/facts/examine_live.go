@@ -14,9 +14,9 @@ func (e *examiner) addLiveOnly() {
 		examined[r.Key] = true
 	}
 	for _, object := range e.cluster.tracked[e.entry] {
-		passedOver := object.Owned || e.unwatched(object.Key, object.Labels)
+		passedOver := object.Owned || e.unwatched(object.Key(), object.Labels())
 		switch {
-		case examined[object.Key] || e.mayBeInGit(object.Key):
+		case examined[object.Key()] || e.mayBeInGit(object.Key()):
 		case !passedOver:
 			e.addUnrendered(object, Extraneous)
 		case AppliedByArgoCD(object):
@@ -26,7 +26,7 @@ func (e *examiner) addLiveOnly() {
 	for _, found := range e.cluster.unclaimed[e.entry] {
 		e.addUnclaimed(found)
 	}
-	for _, status := range e.app.Status.Resources {
+	for status := range e.app.Status.Resources.All() {
 		if status.RequiresPruning && e.cluster.Get(status.Key, "") == nil {
 			if presence, reason := e.cluster.WhyNot(status.Key); presence == snapshot.Unknown {
 				e.addGap(kube.Key{Group: status.Group, Kind: status.Kind}, reason)
@@ -49,9 +49,9 @@ func (e *examiner) addUnclaimed(found unclaimed) {
 		return
 	}
 	if found.guessed {
-		switch e.app.history.of(found.object.Key).hasObject() {
+		switch e.app.history.of(found.object.Key()).hasObject() {
 		case Unknown:
-			e.app.undecided = append(e.app.undecided, found.object.Key)
+			e.app.undecided = append(e.app.undecided, found.object.Key())
 			return
 		case No:
 			return
@@ -62,7 +62,7 @@ func (e *examiner) addUnclaimed(found unclaimed) {
 }
 
 func (e *examiner) addUnrendered(object *kube.Object, role Role) {
-	r := e.newResource(object.Key, role, nil, object)
+	r := e.newResource(object.Key(), role, nil, object)
 	switch {
 	case argocd.HookOf(r.Content).Is():
 	case role != Abandoned && e.cluster.hasImpliedOwner(object, r.Content):

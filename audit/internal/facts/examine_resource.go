@@ -40,7 +40,7 @@ func (e *examiner) newResource(key kube.Key, role Role, target *argocd.Target, l
 
 func (e *examiner) otherClaimants(key kube.Key, live *kube.Object) []string {
 	var others []string
-	for _, claimant := range e.cluster.claims[key] {
+	for _, claimant := range e.cluster.claimants(key) {
 		if claimant != e.entry {
 			others = append(others, claimant.ID())
 		}
@@ -58,7 +58,7 @@ func (e *examiner) compare(r *Resource) {
 	if !e.entry.Stop.IsZero() {
 		return
 	}
-	kind := e.cluster.schemaOf(r.Key, r.Live.Version)
+	kind := e.cluster.schemaOf(r.Key, r.Live.Version())
 	r.Schema = kind.schema
 	var earlierView *argocd.View
 	if earlier := e.earlier.resourceOf(r.Key, r.Live); earlier != nil && earlier.Target == r.Target {
@@ -74,12 +74,12 @@ func (e *examiner) compare(r *Resource) {
 	}
 	r.applied = r.trustedLastApplied()
 	found := slices.Clone(r.View.Differences)
-	if r.Live.Version == r.Target.Version || kind.versionsAlike {
+	if r.Live.Version() == r.Target.Version || kind.versionsAlike {
 		e.add(r, found, gaps...)
 		return
 	}
 	found = slices.DeleteFunc(found, func(d diff.Difference) bool { return d.Kind != diff.Changed && !d.Path.Under("metadata") })
-	e.add(r, found, fmt.Sprintf("Git has it at %s and it was read at %s, so only the fields in both were compared", r.Target.Version, r.Live.Version))
+	e.add(r, found, fmt.Sprintf("Git has it at %s and it was read at %s, so only the fields in both were compared", r.Target.Version, r.Live.Version()))
 }
 
 // add completes a resource with its differences, and with the reasons for which some of it could not be compared.

@@ -20,7 +20,7 @@ var namesOtherKind = regexp.MustCompile(`(?i)service|secret|ingress|configmap|ru
 func (c *Cluster) indexByNamespace() {
 	c.custom, c.volumeClaims = map[string][]*kube.Object{}, map[string][]*kube.Object{}
 	for object := range c.All() {
-		switch key := object.Key; {
+		switch key := object.Key(); {
 		case key.GroupKind() == claimKind:
 			c.volumeClaims[key.Namespace] = append(c.volumeClaims[key.Namespace], object)
 		case isCustom(key) && !isArgoCDKind(key):
@@ -34,8 +34,8 @@ func (c *Cluster) indexByNamespace() {
 func (r *Resource) namedByNeighbourOf(writer *Writer) string {
 	for _, namespace := range slices.Compact([]string{r.Key.Namespace, ""}) {
 		for _, neighbour := range r.cluster.customOf(namespace, writer.Name) {
-			if neighbour.Key != r.Key && r.isNamedBy(neighbour, writer) {
-				return fmt.Sprintf("It reconciles %s %s, which refers to this object.", neighbour.Key.Kind, neighbour.Key.Name)
+			if neighbour.Key() != r.Key && r.isNamedBy(neighbour, writer) {
+				return fmt.Sprintf("It reconciles %s %s, which refers to this object.", neighbour.Key().Kind, neighbour.Key().Name)
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func (c *Cluster) customOf(namespace, manager string) []*kube.Object {
 	if !found {
 		entry := []byte(`"manager":` + strconv.Quote(manager))
 		cached = slices.DeleteFunc(slices.Clone(c.custom[namespace]), func(object *kube.Object) bool {
-			return !isOfGroup(manager, object.Key.Group) && !bytes.Contains(object.JSON(), entry)
+			return !isOfGroup(manager, object.Key().Group) && !bytes.Contains(object.JSON(), entry)
 		})
 		c.customByManager.Store([2]string{namespace, manager}, cached)
 	}
@@ -63,17 +63,17 @@ func (c *Cluster) customOf(namespace, manager string) []*kube.Object {
 
 func (r *Resource) isNamedBy(neighbour *kube.Object, writer *Writer) bool {
 	content := neighbour.Content()
-	reconciles := isOfGroup(writer.Name, neighbour.Key.Group) || reconciledPart(diff.Managers(content), writer.Name) != ""
+	reconciles := isOfGroup(writer.Name, neighbour.Key().Group) || reconciledPart(diff.Managers(content), writer.Name) != ""
 	if !reconciles || kube.Get(content, "metadata", "deletionTimestamp") != nil {
 		return false
 	}
-	beside := neighbour.Key.Namespace == r.Key.Namespace
+	beside := neighbour.Key().Namespace == r.Key.Namespace
 	// An ExternalSecret or a SealedSecret fills the Secret of its own name.
-	namesake := neighbour.Key.Name == r.Key.Name && !r.IsWorkload()
-	if beside && (namesake || slices.Contains(namespaceWideKinds, neighbour.Key.Kind)) {
+	namesake := neighbour.Key().Name == r.Key.Name && !r.IsWorkload()
+	if beside && (namesake || slices.Contains(namespaceWideKinds, neighbour.Key().Kind)) {
 		return true
 	}
-	return r.isNamedIn("spec", content["spec"]) || (beside && r.namesInAnnotation(neighbour.Key))
+	return r.isNamedIn("spec", content["spec"]) || (beside && r.namesInAnnotation(neighbour.Key()))
 }
 
 // namesInAnnotation looks at the annotations in Git that are in the domain of the neighbour's API group.
@@ -100,7 +100,7 @@ func (r *Resource) isNamedIn(field string, node any) bool {
 		}
 		if len(kube.Map(node, "matchLabels")) > 0 {
 			// A workload's own selector picks its pods.
-			return field != "selector" && selectorOf(node).Matches(r.Live.Labels)
+			return field != "selector" && selectorOf(node).Matches(r.Live.Labels())
 		}
 		for name, child := range node {
 			// A Rollout names its Services by bare fields, which may share a Deployment's name.

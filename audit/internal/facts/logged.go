@@ -21,19 +21,19 @@ func (in *Installation) ObjectsOf(entry *Entry) map[kube.Key]*kube.Object {
 	c, objects := in.Clusters[entry.Cluster], map[kube.Key]*kube.Object{}
 	for _, object := range c.tracked[entry] {
 		if !object.Owned {
-			objects[object.Key] = object
+			objects[object.Key()] = object
 		}
 	}
 	for _, found := range c.unclaimed[entry] {
-		objects[found.object.Key] = found.object
+		objects[found.object.Key()] = found.object
 	}
-	for _, status := range entry.Status.Resources {
+	for status := range entry.Status.Resources.All() {
 		objects[status.Key] = c.Get(status.Key, status.Version)
 	}
 	if entry.Render != nil {
 		for _, manifest := range entry.Render.Manifests {
-			key := entry.Place(manifest.Object.Key, ScopeIn(c.Cluster, entry.Render))
-			objects[key] = c.Get(key, manifest.Object.Version)
+			key := entry.Place(manifest.Object.Key(), ScopeIn(c.Cluster, entry.Render))
+			objects[key] = c.Get(key, manifest.Object.Version())
 		}
 	}
 	if entry.Spec.SyncPolicy.ManagedNamespaceMetadata != nil {

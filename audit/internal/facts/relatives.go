@@ -1,9 +1,6 @@
 package facts
 
 import (
-	"iter"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +21,8 @@ func (p Parent) IsSet() bool { return p.Definition.Kind == string(result.Applica
 
 // ParentOf gives nil for an Application that was made by hand.
 func (in *Installation) ParentOf(entry *Entry) *Parent {
-	parent := Parent{Definition: entry.Object.Key}
-	if set, generated := in.relatives().setOf[entry.Object.Key]; generated {
+	parent := Parent{Definition: entry.Object.Key()}
+	if set, generated := in.relatives().setOf[entry.Object.Key()]; generated {
 		parent.Definition = set
 	}
 	mark := in.Settings.Tracking.MarkOf(entry.Object).Instance
@@ -43,7 +40,7 @@ func (in *Installation) ParentOf(entry *Entry) *Parent {
 // HomeClaimants are the Applications that have in Git an object of Argo CD's own cluster.
 func (in *Installation) HomeClaimants(key kube.Key) []*Entry {
 	if home := in.relatives().home; home != nil {
-		return home.claims[key]
+		return home.claimants(key)
 	}
 	return nil
 }
@@ -71,22 +68,19 @@ type relatives struct {
 }
 
 func (in *Installation) findRelatives() relatives {
-	found := relatives{setOf: map[kube.Key]kube.Key{}, generated: map[kube.Key][]*Entry{}, readers: Readers{}}
+	found := relatives{setOf: map[kube.Key]kube.Key{}, generated: map[kube.Key][]*Entry{}, readers: readersOf(in.Entries)}
 	for _, entry := range in.Entries {
 		for _, owner := range entry.Metadata.OwnerReferences {
 			if owner.Kind == string(result.ApplicationSet) {
-				set := kube.Key{Group: entry.Object.Key.Group, Kind: owner.Kind, Namespace: entry.Metadata.Namespace, Name: owner.Name}
-				found.setOf[entry.Object.Key], found.generated[set] = set, append(found.generated[set], entry)
+				set := kube.Key{Group: entry.Object.Key().Group, Kind: owner.Kind, Namespace: entry.Metadata.Namespace, Name: owner.Name}
+				found.setOf[entry.Object.Key()], found.generated[set] = set, append(found.generated[set], entry)
 			}
-		}
-		if entry.Render != nil {
-			found.readers.Add(entry.ID(), entry.Render.Files)
 		}
 	}
 	// Argo CD may know its own cluster by another address. Then it is the one in which Applications are claimed.
 	for _, cluster := range in.Clusters {
 		claimsOne := func(entry *Entry) bool {
-			return cluster.Claimed(entry.Object.Key) || cluster.Claimed(found.setOf[entry.Object.Key])
+			return cluster.Claimed(entry.Object.Key()) || cluster.Claimed(found.setOf[entry.Object.Key()])
 		}
 		if cluster.Server == inCluster || (found.home == nil && slices.ContainsFunc(in.Entries, claimsOne)) {
 			found.home = cluster
@@ -95,70 +89,13 @@ func (in *Installation) findRelatives() relatives {
 	return found
 }
 
-// Readers holds the Applications that read each file.
-type Readers map[fileID][]reader
-
-type fileID struct{ repository, path string }
-
-type reader struct{ application, branch, revision string }
-
-var notOfRepository = regexp.MustCompile(`^(\w+://)?([^@/]*@)?|(\.git)?/*$`)
-
-// RepositoryID is the same for each way of writing one repository's address.
-func RepositoryID(url string) string {
-	return strings.Replace(notOfRepository.ReplaceAllString(strings.ToLower(url), ""), ":", "/", 1)
-}
-
-// Add notes what one Application read.
-func (r Readers) Add(application string, read []Files) {
-	for _, files := range read {
-		repository, branch := RepositoryID(files.RepoURL), strings.TrimPrefix(strings.TrimPrefix(files.TargetRevision, "refs/heads/"), "HEAD")
-		// Most files have one reader. They share this slice, which is full, so appending copies it.
-		alone := []reader{{application, branch, files.Revision}}
-		for _, path := range files.Paths {
-			if file := (fileID{repository, path}); r[file] == nil {
-				r[file] = alone
-			} else {
-				r[file] = append(r[file], alone...)
-			}
-		}
-	}
-}
-
-// With also has the readers of another shard. It changes neither.
-func (r Readers) With(other Readers) Readers {
-	if len(r) == 0 {
-		return other
-	}
-	both := maps.Clone(r)
-	for file, readers := range other {
-		both[file] = slices.Concat(both[file], readers)
-	}
-	return both
-}
-
-// Reached yields the other Applications that a commit to an Application's file would reach, some more than once.
-func (r Readers) Reached(application string, place result.Place) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		readers := r[fileID{RepositoryID(place.RepoURL), place.File}]
-		own := slices.IndexFunc(readers, func(candidate reader) bool { return candidate.application == application })
-		for _, other := range readers {
-			// The default branch goes by two names.
-			reached := own >= 0 && (other.branch == readers[own].branch || other.revision == readers[own].revision)
-			if reached && other.application != application && !yield(other.application) {
-				return
-			}
-		}
-	}
-}
-
 // audits reports whether an object is one of the Applications that the run audits, in any shard.
 func (in *Installation) audits(key kube.Key) bool {
 	if key.Kind != "Application" {
 		return false
 	}
 	entry := in.EntryOf(key.Namespace + "/" + key.Name)
-	return entry != nil && entry.Object.Key == key && entry.Excluded == ""
+	return entry != nil && entry.Object.Key() == key && entry.Excluded == ""
 }
 
 // EntryOf finds an Application by its ID, or gives nil.

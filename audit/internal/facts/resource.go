@@ -85,7 +85,7 @@ type Resource struct {
 // SyncStatus is Argo CD's verdict on the resource, or "" where it has none.
 func (r *Resource) SyncStatus() string {
 	status := r.App.Status
-	if status.Sync.Status == argocd.Unknown || (status.Sync.Status == argocd.Synced && len(status.Resources) == 0) {
+	if status.Sync.Status == argocd.Unknown || (status.Sync.Status == argocd.Synced && status.Resources.Empty()) {
 		return status.Sync.Status
 	}
 	return r.Verdict.Status
@@ -94,7 +94,7 @@ func (r *Resource) SyncStatus() string {
 // RenderedDifferently reports whether Argo CD, at the same revision, disagrees on whether Git has this object.
 func (r *Resource) RenderedDifferently() bool {
 	app := r.App
-	if !app.Rendered || !app.HasFreshVerdict() || len(app.Status.Resources) == 0 {
+	if !app.Rendered || !app.HasFreshVerdict() || app.Status.Resources.Empty() {
 		return false
 	}
 	if r.Verdict.InGit() {

@@ -32,7 +32,7 @@ func madeRedisPassword(manager diff.Manager) bool {
 func (r *Resource) IsFirstAdminPassword() bool {
 	maker := r.Creator
 	madeByServer := maker != nil && maker.Name == "argocd-server"
-	return madeByServer && maker.Lists("data", "password") && r.Live.Labels == ""
+	return madeByServer && maker.Lists("data", "password") && r.Live.Labels() == ""
 }
 
 // IsControllerState reports whether it is a value that a controller keeps on the object, so that no fix may remove it.

@@ -26,7 +26,7 @@ type Supposition struct {
 // history may still be on its way.
 func (in *Installation) Suppose(judged *Entry, evidence *Application, s Supposition) *Application {
 	app, gathered := *s.Application, *judged.Gathered
-	app.Status.Sync.Status, app.Status.Resources, app.Status.Conditions = "", nil, nil
+	app.Status.Sync.Status, app.Status.Resources, app.Status.Conditions = "", argocd.Resources{}, nil
 	if app.Status.Operation.Phase != "Succeeded" {
 		app.Status.Operation = argocd.Operation{}
 	}

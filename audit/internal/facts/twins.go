@@ -15,10 +15,10 @@ func (c *Cluster) withoutTwins(tracking argocd.Tracking) []*kube.Object {
 	var objects []*kube.Object
 	places := map[identity]int{}
 	for object := range c.All() {
-		id := identity{object.UID, object.Key.Namespace, object.Key.Name}
+		id := identity{object.UID(), object.Key().Namespace, object.Key().Name}
 		place, isTwin := places[id]
 		switch {
-		case !isTwin || object.UID == "":
+		case !isTwin || object.UID() == "":
 			places[id], objects = len(objects), append(objects, object)
 		case c.standing(object, tracking) < c.standing(objects[place], tracking):
 			objects[place] = object
@@ -31,9 +31,9 @@ func (c *Cluster) withoutTwins(tracking argocd.Tracking) []*kube.Object {
 func (c *Cluster) standing(twin *kube.Object, tracking argocd.Tracking) int {
 	mark := tracking.MarkOf(twin)
 	return slices.Index([]bool{
-		c.Claimed(twin.Key),
+		c.Claimed(twin.Key()),
 		tracking.Method != argocd.ByLabel && mark.Instance != "" && !mark.NamesAnother,
-		diff.InClientGo(twin.Key.GroupKind().WithVersion(twin.Version)),
+		diff.InClientGo(twin.Key().GroupKind().WithVersion(twin.Version())),
 		true,
 	}, true)
 }

@@ -45,20 +45,20 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 	tracking := in.Settings.Tracking
 	// What another Argo CD manages would all look abandoned.
 	shared := slices.ContainsFunc(c.OfKind(schema.GroupKind{Kind: "ConfigMap"}), func(object *kube.Object) bool {
-		return object.Key.Name == "argocd-cm" && (object.Key.Namespace != in.Settings.Namespace || c.Server != inCluster)
+		return object.Key().Name == "argocd-cm" && (object.Key().Namespace != in.Settings.Namespace || c.Server != inCluster)
 	})
 	for _, object := range c.withoutTwins(tracking) {
 		owner := in.byInstance[tracking.MarkOf(object).Instance]
 		switch {
 		case owner != nil && owner.Cluster == c.index:
 			c.tracked[owner] = append(c.tracked[owner], object)
-		case c.Claimed(object.Key) || object.Owned || tracking.OtherInstallation(object) != "":
+		case c.Claimed(object.Key()) || object.Owned || tracking.OtherInstallation(object) != "":
 		case AppliedByArgoCD(object):
 			if c.placeAbandoned(in, entries, object) && !shared {
 				c.Ownerless = append(c.Ownerless, object)
 			}
-		case byNamespace[object.Key.Namespace] != nil:
-			entry := byNamespace[object.Key.Namespace]
+		case byNamespace[object.Key().Namespace] != nil:
+			entry := byNamespace[object.Key().Namespace]
 			c.unclaimed[entry] = append(c.unclaimed[entry], unclaimed{object: object, role: Untracked})
 		}
 	}
@@ -67,7 +67,7 @@ func (c *Cluster) sortUnclaimed(in *Installation, entries []*Entry) {
 // AppliedByArgoCD reports whether Argo CD has applied the object, without decoding it. With Replace=true the controller
 // writes under its own name, as it does on its own objects.
 func AppliedByArgoCD(object *kube.Object) bool {
-	itsOwn := isArgoCDKind(object.Key) || object.Key.Name == "argocd-app-controller-shard-cm"
+	itsOwn := isArgoCDKind(object.Key()) || object.Key().Name == "argocd-app-controller-shard-cm"
 	encoded := object.JSON()
 	return bytes.Contains(encoded, []byte(`"manager":"argocd-controller"`)) ||
 		(!itsOwn && bytes.Contains(encoded, []byte(`"manager":"argocd-application-controller"`)))
@@ -78,10 +78,10 @@ func AppliedByArgoCD(object *kube.Object) bool {
 func (c *Cluster) placeAbandoned(in *Installation, entries []*Entry, object *kube.Object) bool {
 	content := object.Content()
 	mark := in.Settings.Tracking.FormerMarkOf(object)
-	if object.Key.Kind == "Namespace" || mark.NamesAnother || argocd.HookOf(content).Is() {
+	if object.Key().Kind == "Namespace" || mark.NamesAnother || argocd.HookOf(content).Is() {
 		return false
 	}
-	if former := in.byInstance[mark.Instance]; former != nil && former.Cluster == c.index && !argocd.IsCRD(object.Key) {
+	if former := in.byInstance[mark.Instance]; former != nil && former.Cluster == c.index && !argocd.IsCRD(object.Key()) {
 		c.unclaimed[former] = append(c.unclaimed[former], unclaimed{object: object, role: Abandoned})
 		return true
 	}
@@ -102,7 +102,7 @@ func (e *Entry) wasSyncing(at time.Time) bool {
 
 // hasImpliedOwner follows the owners that Argo CD infers where Kubernetes records none.
 func (c *Cluster) hasImpliedOwner(object *kube.Object, content kube.Content) bool {
-	key := object.Key
+	key := object.Key()
 	switch key.Group + "/" + key.Kind {
 	case "/Endpoints":
 		return true
@@ -113,7 +113,7 @@ func (c *Cluster) hasImpliedOwner(object *kube.Object, content kube.Content) boo
 	case "/PersistentVolumeClaim":
 		stem := strings.TrimRight(key.Name, "0123456789")
 		return stem != key.Name && slices.ContainsFunc(c.OfKind(schema.GroupKind{Group: "apps", Kind: "StatefulSet"}), func(set *kube.Object) bool {
-			return set.Key.Namespace == key.Namespace && strings.HasSuffix(stem, "-"+set.Key.Name+"-")
+			return set.Key().Namespace == key.Namespace && strings.HasSuffix(stem, "-"+set.Key().Name+"-")
 		})
 	}
 	return false
@@ -131,7 +131,7 @@ func (r *Resource) madeByHand() bool {
 		return r.Creator != nil && !r.Creator.Class.IsController()
 	case strings.HasPrefix(key.Namespace, "kube-") || key.Name == "kubernetes":
 		return false
-	case r.Live.Labels.Get("app.kubernetes.io/managed-by") != "" || r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother:
+	case r.Live.Labels().Get("app.kubernetes.io/managed-by") != "" || r.App.Settings.Tracking.FormerMarkOf(r.Live).NamesAnother:
 		return false
 	}
 	return kube.LastApplied(r.Content) != nil || slices.Contains(sensitiveKinds, key.GroupKind())

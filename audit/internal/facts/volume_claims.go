@@ -35,12 +35,12 @@ func (r *Resource) SmallClaims() []SmallClaim {
 			continue
 		}
 		for _, claim := range r.cluster.volumeClaims[r.Key.Namespace] {
-			ordinal, ofTemplate := strings.CutPrefix(claim.Key.Name, kube.String(template, "metadata", "name")+"-"+r.Key.Name+"-")
-			if _, err := strconv.ParseUint(ordinal, 10, 32); !ofTemplate || err != nil || r.cluster.Claimed(claim.Key) {
+			ordinal, ofTemplate := strings.CutPrefix(claim.Key().Name, kube.String(template, "metadata", "name")+"-"+r.Key.Name+"-")
+			if _, err := strconv.ParseUint(ordinal, 10, 32); !ofTemplate || err != nil || r.cluster.Claimed(claim.Key()) {
 				continue
 			}
 			if has, known := storageOf(claim.Content()); known && has.Cmp(wants) < 0 {
-				small = append(small, SmallClaim{Key: claim.Key, Has: has.String(), Wants: wants.String()})
+				small = append(small, SmallClaim{Key: claim.Key(), Has: has.String(), Wants: wants.String()})
 			}
 		}
 	}

@@ -113,7 +113,7 @@ func (b *Bench) inDefinition(path yamledit.Path) *result.Place {
 func (b *Bench) placesOf(finding check.Finding) []result.Place {
 	key := check.KeyOf(finding.Resource)
 	object, paths := b.entry.Places.Of(key), pathsOf(finding)
-	if finding.Resource == nil || (key == b.app.Object.Key && object == nil) {
+	if finding.Resource == nil || (key == b.app.Object.Key() && object == nil) {
 		path := rulePath(b.app, finding)
 		if path == nil {
 			path = yamledit.Fields("spec")

@@ -30,7 +30,7 @@ func (f *Fleet) Add(installation *facts.Installation) {
 	if f.others == nil {
 		f.others, f.settingsKeys = map[sharedFile][]string{}, map[string]string{}
 	}
-	f.readers = f.readers.With(installation.Readers())
+	f.readers = append(f.readers, installation.Readers()...)
 	key := SettingsKey(installation.Settings)
 	for _, entry := range installation.HomeClaimants(key) {
 		if places := entry.Places.Of(key); places != nil {

@@ -71,7 +71,7 @@ func (b *Bench) mayDiffer(sibling *facts.Entry, change fix.Change) func(argocd.M
 		rules = append(rules, edited.Rules()...)
 	}
 	return func(manifest argocd.Manifest) bool {
-		key := manifest.Object.Key
+		key := manifest.Object.Key()
 		outOfSync := func(r argocd.ResourceStatus) bool {
 			return r.Kind == key.Kind && r.Name == key.Name && r.Status == argocd.OutOfSync
 		}
@@ -79,7 +79,7 @@ func (b *Bench) mayDiffer(sibling *facts.Entry, change fix.Change) func(argocd.M
 			key.Namespace = rule.Namespace
 			return rule.Selects(key)
 		}
-		return slices.ContainsFunc(rules, selects) || slices.ContainsFunc(sibling.Status.Resources, outOfSync)
+		return slices.ContainsFunc(rules, selects) || slices.ContainsFunc(slices.Collect(sibling.Status.Resources.All()), outOfSync)
 	}
 }
 
@@ -87,7 +87,7 @@ func (b *Bench) mayDiffer(sibling *facts.Entry, change fix.Change) func(argocd.M
 func (b *Bench) counterpart(other *facts.Entry, change fix.Change) *argocd.Target {
 	ours, written := b.resources[change.Object].Target, b.entry.Places.Of(change.Object).Name
 	targets := b.installation.TargetsOf(other, other.Render.Manifests, func(manifest argocd.Manifest) bool {
-		key := manifest.Object.Key
+		key := manifest.Object.Key()
 		return key.GroupKind() == ours.Key.GroupKind() && manifest.File == ours.File && strings.Contains(key.Name, written)
 	})
 	if len(targets) == 0 {

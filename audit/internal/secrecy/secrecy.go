@@ -47,7 +47,7 @@ func (k *Keeper) Add(app *argocd.Application, in *snapshot.Cluster) {
 	if k.clusters[in] == nil {
 		k.clusters[in] = &cluster{objects: map[kube.Key]bool{}, public: map[schema.GroupKind]map[string]bool{}}
 	}
-	for _, resource := range app.Status.Resources {
+	for resource := range app.Status.Resources.All() {
 		k.clusters[in].objects[resource.Key] = true
 	}
 }
@@ -86,12 +86,12 @@ func (k *Keeper) MaskClusters() []string {
 		in.Rewrite(func(object *kube.Object) *kube.Object {
 			tracking := k.settings.Tracking
 			tracked := k.ids[tracking.MarkOf(object).Instance] != "" || k.ids[tracking.FormerMarkOf(object).Instance] != ""
-			if !c.objects[object.Key] && (!tracked || k.isAnothers(object)) {
+			if !c.objects[object.Key()] && (!tracked || k.isAnothers(object)) {
 				return object
 			}
-			c.objects[object.Key] = true
+			c.objects[object.Key()] = true
 			content := object.Content()
-			k.masker.Values(content, k.publicFor(in, object.Key.GroupKind()))
+			k.masker.Values(content, k.publicFor(in, object.Key().GroupKind()))
 			masked, _ := kube.NewObject(content) // It keeps its kind and version.
 			return masked
 		})

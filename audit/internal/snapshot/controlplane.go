@@ -23,7 +23,7 @@ func namespacesOf(objects []*kube.Object, match func(*kube.Object) bool) []strin
 	var namespaces []string
 	for _, object := range objects {
 		if match(object) {
-			namespaces = append(namespaces, object.Key.Namespace)
+			namespaces = append(namespaces, object.Key().Namespace)
 		}
 	}
 	slices.Sort(namespaces)
@@ -54,27 +54,27 @@ func controllerNamespace(application *kube.Object) string {
 	return read.Status.ControllerNamespace
 }
 
-func isApplication(o *kube.Object) bool { return o.Key.GroupKind() == applicationKind }
+func isApplication(o *kube.Object) bool { return o.Key().GroupKind() == applicationKind }
 
 func isSettings(o *kube.Object) bool {
-	return o.Key.Name == settingsName && o.Key.GroupKind() == configMapKind
+	return o.Key().Name == settingsName && o.Key().GroupKind() == configMapKind
 }
 
 func isWorkload(o *kube.Object) bool {
-	return o.Key.GroupKind() == statefulSetKind || o.Key.GroupKind() == deploymentKind
+	return o.Key().GroupKind() == statefulSetKind || o.Key().GroupKind() == deploymentKind
 }
 
 // isLabelledController knows the labels of the plain manifests, of the Helm chart and of the operator.
 func isLabelledController(o *kube.Object) bool {
-	return isWorkload(o) && (o.Labels.Get("app.kubernetes.io/name") == "argocd-application-controller" ||
-		o.Labels.Get("app.kubernetes.io/component") == "application-controller" && o.Labels.Get("app.kubernetes.io/part-of") == "argocd")
+	return isWorkload(o) && (o.Labels().Get("app.kubernetes.io/name") == "argocd-application-controller" ||
+		o.Labels().Get("app.kubernetes.io/component") == "application-controller" && o.Labels().Get("app.kubernetes.io/part-of") == "argocd")
 }
 
 // controlPlane picks the chosen installation's objects. The place is named in errors.
 func (i installations) controlPlane(objects []*kube.Object, place string) (*ControlPlane, error) {
 	plane := &ControlPlane{Namespace: i.chosen, Applications: i.applications(objects), ConfigMaps: map[string]*kube.Object{}}
 	for _, object := range objects {
-		if object.Key.Namespace == i.chosen && !isApplication(object) {
+		if object.Key().Namespace == i.chosen && !isApplication(object) {
 			plane.consider(object)
 		}
 	}
@@ -93,13 +93,13 @@ func (i installations) controlPlane(objects []*kube.Object, place string) (*Cont
 }
 
 func (p *ControlPlane) consider(object *kube.Object) {
-	switch kind := object.Key.GroupKind(); {
+	switch kind := object.Key().GroupKind(); {
 	case kind == projectKind:
 		p.Projects = append(p.Projects, object)
-	case kind == configMapKind && slices.Contains(configMapNames, object.Key.Name):
-		p.ConfigMaps[object.Key.Name] = object
+	case kind == configMapKind && slices.Contains(configMapNames, object.Key().Name):
+		p.ConfigMaps[object.Key().Name] = object
 	case isLabelledController(object),
-		p.Controller == nil && isWorkload(object) && strings.HasSuffix(object.Key.Name, "application-controller"):
+		p.Controller == nil && isWorkload(object) && strings.HasSuffix(object.Key().Name, "application-controller"):
 		// With dynamic sharding a Deployment does the work, and the StatefulSet may stay, scaled to zero.
 		if p.Controller == nil || !isLabelledController(p.Controller) || kube.Get(p.Controller.Content(), "spec", "replicas") == int64(0) {
 			p.Controller = object

@@ -13,17 +13,12 @@ import (
 type dump struct {
 	intake      *intake
 	objects     []*kube.Object
-	seen        map[versionedKey]objectInFile
+	seen        map[kube.Texts]objectInFile
 	clock       clock
 	kubeVersion string
 	// managed and unmanaged count the objects with and without managedFields.
 	managed, unmanaged int
 	arena              kube.Arena
-}
-
-type versionedKey struct {
-	kube.Key
-	version string
 }
 
 type objectInFile struct {
@@ -45,15 +40,14 @@ func (d *dump) add(content kube.Content, file string, line int) error {
 		return err
 	}
 	object = d.arena.Keep(object)
-	key := versionedKey{object.Key, object.Version}
-	if earlier, twice := d.seen[key]; twice {
+	if earlier, twice := d.seen[object.Names()]; twice {
 		if bytes.Equal(earlier.object.JSON(), object.JSON()) {
 			return nil
 		}
 		return fmt.Errorf("%s is also at %s:%d with other contents, so it is not known which is true: give one dump of one cluster",
-			object.Key, earlier.file, earlier.line)
+			object.Key(), earlier.file, earlier.line)
 	}
-	d.seen[key] = objectInFile{object, file, line}
+	d.seen[object.Names()] = objectInFile{object, file, line}
 	d.objects = append(d.objects, object)
 	switch {
 	case isApplication(object): // They are often dumped by a command of their own.
@@ -80,7 +74,7 @@ func (d *dump) source(options Options) (Source, error) {
 	}
 	for _, object := range d.objects {
 		if object.Cut {
-			plane.warn("%s was not read: %s.", object.Key, kube.ErrTooDeep)
+			plane.warn("%s was not read: %s.", object.Key(), kube.ErrTooDeep)
 		}
 	}
 	plane.MaskKeyID = options.Masker.KeyID()
@@ -103,7 +97,7 @@ func (d *dump) source(options Options) (Source, error) {
 
 func (d *dump) maskSecretsAgain() (err error) {
 	for i, object := range d.objects {
-		if object.Key.GroupKind() == secretKind {
+		if object.Key().GroupKind() == secretKind {
 			if d.objects[i], err = compact(d.intake.masker, object.Content()); err != nil {
 				return err
 			}

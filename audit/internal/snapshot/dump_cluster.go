@@ -49,7 +49,7 @@ func NewCluster(objects ...*kube.Object) *Cluster {
 		cluster.store((&listing{Kind: kind, read: kind.Versions}).with(byKind[kind.GroupKind]))
 	}
 	for _, namespace := range byKind[namespaceKind] {
-		if namespace.Key.Name == systemNamespace {
+		if namespace.Key().Name == systemNamespace {
 			cluster.UID = kube.String(namespace.Content(), "metadata", "uid")
 		}
 	}
@@ -65,11 +65,11 @@ func newDumpCluster(objects []*kube.Object, argoNamespace string) *Cluster {
 	for _, l := range cluster.listings {
 		elsewhere := false
 		for _, object := range l.objects {
-			elsewhere = elsewhere || object.Key.Namespace != argoNamespace
+			elsewhere = elsewhere || object.Key().Namespace != argoNamespace
 			if l.GroupKind == namespaceKind {
-				namespaces[object.Key.Name] = true
+				namespaces[object.Key().Name] = true
 			} else if l.Namespaced {
-				namespaces[object.Key.Namespace] = true
+				namespaces[object.Key().Namespace] = true
 			}
 		}
 		switch {
@@ -101,7 +101,7 @@ func groupsBeyondCRDs(cluster *Cluster) (uncertain map[string]string, groupVersi
 		served[kind.Group] = served[kind.Group] || kind.Count > 0
 	}
 	for _, crd := range cluster.OfKind(crdKind) {
-		delete(served, schema.ParseGroupResource(crd.Key.Name).Group)
+		delete(served, schema.ParseGroupResource(crd.Key().Name).Group)
 	}
 	uncertain = map[string]string{}
 	for group, isServed := range served {
@@ -123,11 +123,11 @@ func inferKinds(byKind map[schema.GroupKind][]*kube.Object) map[schema.GroupKind
 	for groupKind, objects := range byKind {
 		kind, known := kinds[groupKind]
 		if !known {
-			kind = guessKind(groupKind, objects[0].Key.Namespace != "")
+			kind = guessKind(groupKind, objects[0].Key().Namespace != "")
 		}
 		for _, object := range objects {
-			if !slices.Contains(kind.Versions, object.Version) {
-				kind.Versions = append(kind.Versions, object.Version)
+			if !slices.Contains(kind.Versions, object.Version()) {
+				kind.Versions = append(kind.Versions, object.Version())
 			}
 		}
 		kinds[groupKind] = kind

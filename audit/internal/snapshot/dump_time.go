@@ -31,10 +31,10 @@ type stamp struct {
 
 // witness is who vouches for a stamp: a namespace, or else the object alone.
 func (s stamp) witness() kube.Key {
-	if key := s.object.Key; key.Namespace == "" || isApplication(s.object) {
+	if key := s.object.Key(); key.Namespace == "" || isApplication(s.object) {
 		return key
 	}
-	return kube.Key{Namespace: s.object.Key.Namespace}
+	return kube.Key{Namespace: s.object.Key().Namespace}
 }
 
 func (c *clock) note(object *kube.Object, content kube.Content) {
@@ -53,7 +53,7 @@ func (c *clock) add(object *kube.Object, text string) bool {
 		c.stamps = append(c.stamps, stamp{instant.UTC(), object})
 	} else if text != "" {
 		c.unreadable++
-		c.fault = cmp.Or(c.fault, fmt.Errorf("%s has the time %.40q, which is not of the form 2030-12-31T23:59:59Z", object.Key, text))
+		c.fault = cmp.Or(c.fault, fmt.Errorf("%s has the time %.40q, which is not of the form 2030-12-31T23:59:59Z", object.Key(), text))
 	}
 	return err == nil
 }
@@ -84,7 +84,7 @@ func (c *clock) set(plane *ControlPlane, now time.Time) error {
 		}
 		if plane.Time = s.time; i > 0 {
 			plane.warn("%s has the time %s, far ahead of the rest of the dump. The dump is taken to be of %s.",
-				c.stamps[0].object.Key, c.stamps[0].time.Format(time.RFC3339), s.time.Format(time.RFC3339))
+				c.stamps[0].object.Key(), c.stamps[0].time.Format(time.RFC3339), s.time.Format(time.RFC3339))
 		}
 		break
 	}

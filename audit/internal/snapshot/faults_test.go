@@ -93,7 +93,7 @@ func TestOneVersionThatFailsLeavesTheOther(t *testing.T) {
 	source, cluster, proxy := behindProxy(t)
 	proxy.misbehave("/v1beta1/queues", answer(500, `{"message": "conversion webhook failed"}`))
 	source.List(t.Context(), cluster, Plan{Full: map[schema.GroupKind][]string{queueKind: {"v1", "v1beta1"}}})
-	if queue := cluster.Get(keyIn(queueKind, "shop", "q00"), "v1beta1"); queue == nil || queue.Version != "v1" {
+	if queue := cluster.Get(keyIn(queueKind, "shop", "q00"), "v1beta1"); queue == nil || queue.Version() != "v1" {
 		t.Errorf("got %+v", queue)
 	}
 }

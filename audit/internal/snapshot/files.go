@@ -18,7 +18,7 @@ const stdinPath = "-"
 // OpenFiles reads one snapshot of Write's, or kubectl's output for one cluster. A path is a file, a folder or "-".
 func OpenFiles(paths []string, stdin io.Reader, options Options) (Source, error) {
 	in := newIntake(options.Masker)
-	foreign := &dump{intake: in, seen: map[versionedKey]objectInFile{}}
+	foreign := &dump{intake: in, seen: map[kube.Texts]objectInFile{}}
 	own := &assembler{take: in.take}
 	ownFile := ""
 	err := readFiles(paths, stdin, func(content kube.Content, file string, line int) error {
@@ -46,7 +46,7 @@ func OpenFiles(paths []string, stdin io.Reader, options Options) (Source, error)
 
 // ReadManifests reads loose manifests, masked, from a file or a folder.
 func ReadManifests(path string, masker *mask.Masker) ([]*kube.Object, error) {
-	loose := &dump{intake: newIntake(masker), seen: map[versionedKey]objectInFile{}}
+	loose := &dump{intake: newIntake(masker), seen: map[kube.Texts]objectInFile{}}
 	if err := readFiles([]string{path}, nil, loose.add); err != nil {
 		return nil, err
 	}

@@ -102,7 +102,7 @@ func TestRecordingIsRead(t *testing.T) {
 	}
 	for _, object := range objects {
 		if text := string(object.JSON()); strings.Contains(text, "canary-") || strings.Contains(text, "Y2FuYXJ5") {
-			t.Errorf("%s holds a Secret's value", object.Key)
+			t.Errorf("%s holds a Secret's value", object.Key())
 		}
 	}
 	if !slices.Contains(cluster.APIVersions(), "autoscaling/v2/HorizontalPodAutoscaler") || !slices.Contains(cluster.APIVersions(), "data.example.com/v1") {
@@ -196,7 +196,7 @@ var twoInstallations = smallDump + doc("v1 ConfigMap second/argocd-cm") + applic
 
 func TestOneOfSeveralInstallationsIsChosen(t *testing.T) {
 	_, plane, _ := mustOpenText(t, twoInstallations, Options{ArgoCDNamespace: "second"})
-	if len(plane.Applications) != 2 || plane.Applications[1].Key.Name != "b" || plane.ConfigMaps[settingsName].Key.Namespace != "second" {
+	if len(plane.Applications) != 2 || plane.Applications[1].Key().Name != "b" || plane.ConfigMaps[settingsName].Key().Namespace != "second" {
 		t.Errorf("got %d Applications", len(plane.Applications))
 	}
 }
@@ -231,7 +231,7 @@ func TestCredentialsStayPrivate(t *testing.T) {
 	if len(private.Applications) != 1 || len(private.Repositories) != 1 || !private.Repositories[0].Template {
 		t.Fatalf("got %+v", private)
 	}
-	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON()), "git:canary@")
+	assertContains(t, string(private.Applications[plane.Applications[0].Key()].JSON()), "git:canary@")
 	assertContains(t, private.Repositories[0].Data["password"], "canary")
 }
 
@@ -263,7 +263,7 @@ func TestAFolderIsReadWhole(t *testing.T) {
 		t.Errorf("%d objects of Kubernetes %q", count, cluster.KubeVersion)
 	}
 	for asked, want := range map[string]string{"v1": "v1", "v2": "v2", "v3": "v2"} {
-		if got := cluster.Get(key, asked).Version; got != want {
+		if got := cluster.Get(key, asked).Version(); got != want {
 			t.Errorf("asked for %s and got %s", asked, got)
 		}
 	}

@@ -152,13 +152,13 @@ func (a *assembler) endSection() error {
 func (a *assembler) fillControlPlane(objects []*kube.Object) {
 	plane := a.snapshot.ControlPlane
 	for _, object := range objects {
-		switch object.Key.GroupKind() {
+		switch object.Key().GroupKind() {
 		case applicationKind:
 			plane.Applications = append(plane.Applications, object)
 		case projectKind:
 			plane.Projects = append(plane.Projects, object)
 		case configMapKind:
-			plane.ConfigMaps[object.Key.Name] = object
+			plane.ConfigMaps[object.Key().Name] = object
 		default:
 			plane.Controller = object
 		}

@@ -47,7 +47,7 @@ func TestVersion1IsRead(t *testing.T) {
 		secret := kube.Content{"kind": "Secret", "stringData": kube.Content{"password": "example"}}
 		testMasker.Object(secret)
 		assertContains(t, string(own.Get(inShop("", "Secret", "db"), "v1").JSON()), kube.String(secret, "data", "password"))
-		assertContains(t, own.Get(inShop("autoscaling", "HorizontalPodAutoscaler", "web"), "v1").Version, "v1")
+		assertContains(t, own.Get(inShop("autoscaling", "HorizontalPodAutoscaler", "web"), "v1").Version(), "v1")
 		assertWhyNot(t, own, inShop("", "Secret", "gone"), Absent, "")
 		assertWhyNot(t, own, kube.Key{Kind: "Secret", Namespace: "other", Name: "db"}, Unknown, "only in the namespaces shop")
 		assertWhyNot(t, own, inShop("", "Pod", "web"), Unknown, "holds no list of pods")
@@ -120,8 +120,8 @@ func FuzzOpenFiles(f *testing.F) {
 		must(t, err)
 		cluster := source.Cluster(t.Context(), inCluster)
 		for object := range cluster.All() {
-			if cluster.Get(object.Key, object.Version) == nil {
-				t.Errorf("%s is listed and not found", object.Key)
+			if cluster.Get(object.Key(), object.Version()) == nil {
+				t.Errorf("%s is listed and not found", object.Key())
 			}
 		}
 		_, err = openText(written(t, &Snapshot{plane, []*Cluster{cluster}}), Options{})

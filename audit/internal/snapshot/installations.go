@@ -21,7 +21,7 @@ type installations struct {
 // signsOfArgoCD counts, by namespace, how many of these point at it: argocd-cm, the controller, a project, and an
 // Application's status.controllerNamespace.
 func signsOfArgoCD(objects []*kube.Object) map[string]int {
-	isProject := func(o *kube.Object) bool { return o.Key.GroupKind() == projectKind }
+	isProject := func(o *kube.Object) bool { return o.Key().GroupKind() == projectKind }
 	signs := map[string]int{}
 	for _, namespace := range slices.Concat(namespacesOf(objects, isSettings), namespacesOf(objects, isLabelledController),
 		namespacesOf(objects, isProject), controllerNamespaces(objects)) {
@@ -65,7 +65,7 @@ func inUse(namespaces []string, objects []*kube.Object) []string {
 	used := map[string]bool{}
 	for _, object := range objects {
 		if isApplication(object) {
-			used[cmp.Or(controllerNamespace(object), object.Key.Namespace)] = true
+			used[cmp.Or(controllerNamespace(object), object.Key().Namespace)] = true
 		}
 	}
 	if narrowed := slices.DeleteFunc(slices.Clone(namespaces), func(namespace string) bool { return !used[namespace] }); len(narrowed) > 0 {
@@ -76,10 +76,10 @@ func inUse(namespaces []string, objects []*kube.Object) []string {
 
 // ownerOf gives the installation that manages an Application.
 func (i installations) ownerOf(application *kube.Object) string {
-	if application.Key.Namespace == i.chosen || len(i.others) == 0 {
+	if application.Key().Namespace == i.chosen || len(i.others) == 0 {
 		return i.chosen
 	}
-	for _, namespace := range []string{controllerNamespace(application), application.Key.Namespace} {
+	for _, namespace := range []string{controllerNamespace(application), application.Key().Namespace} {
 		if namespace == i.chosen || slices.Contains(i.others, namespace) {
 			return namespace
 		}
@@ -100,7 +100,7 @@ func (i installations) applicationsOf(namespace string, objects []*kube.Object) 
 		}
 	}
 	slices.SortStableFunc(applications, compareObjects)
-	return slices.CompactFunc(applications, func(a, b *kube.Object) bool { return a.Key == b.Key })
+	return slices.CompactFunc(applications, func(a, b *kube.Object) bool { return a.Key() == b.Key() })
 }
 
 // warnOfOthers names every Application that is left to another installation.
@@ -108,7 +108,7 @@ func (i installations) warnOfOthers(plane *ControlPlane, objects []*kube.Object)
 	for _, other := range i.others {
 		var ids []string
 		for _, application := range i.applicationsOf(other, objects) {
-			ids = append(ids, application.Key.Namespace+"/"+application.Key.Name)
+			ids = append(ids, application.Key().Namespace+"/"+application.Key().Name)
 		}
 		if len(ids) > 0 {
 			plane.warn("Another Argo CD runs in the namespace %s. Its Applications were not audited: %s.", other, strings.Join(ids, ", "))

@@ -19,7 +19,7 @@ type listing struct {
 	objects, variants []*kube.Object
 }
 
-func compareObjects(a, b *kube.Object) int { return a.Key.Compare(b.Key) }
+func compareObjects(a, b *kube.Object) int { return a.Key().Compare(b.Key()) }
 
 // with gives a listing that also has these objects.
 func (l *listing) with(objects []*kube.Object) *listing {
@@ -28,7 +28,7 @@ func (l *listing) with(objects []*kube.Object) *listing {
 	next := *l
 	next.objects, next.variants = nil, nil
 	for i, object := range all {
-		if i > 0 && all[i-1].Key == object.Key {
+		if i > 0 && all[i-1].Key() == object.Key() {
 			next.variants = append(next.variants, object)
 		} else {
 			next.objects = append(next.objects, object)
@@ -44,13 +44,13 @@ func (l *listing) emptied(problem string) *listing {
 }
 
 func (l *listing) get(key kube.Key, version string) *kube.Object {
-	byKey := func(object *kube.Object, key kube.Key) int { return object.Key.Compare(key) }
+	byKey := func(object *kube.Object, key kube.Key) int { return object.Key().Compare(key) }
 	at, found := slices.BinarySearchFunc(l.objects, key, byKey)
 	if !found {
 		return nil
 	}
-	for i, _ := slices.BinarySearchFunc(l.variants, key, byKey); i < len(l.variants) && l.variants[i].Key == key; i++ {
-		if l.variants[i].Version == version {
+	for i, _ := slices.BinarySearchFunc(l.variants, key, byKey); i < len(l.variants) && l.variants[i].Key() == key; i++ {
+		if l.variants[i].Version() == version {
 			return l.variants[i]
 		}
 	}
@@ -69,7 +69,7 @@ func (k *Kind) resourceName() string {
 func groupByKind(objects []*kube.Object) map[schema.GroupKind][]*kube.Object {
 	byKind := map[schema.GroupKind][]*kube.Object{}
 	for _, object := range objects {
-		byKind[object.Key.GroupKind()] = append(byKind[object.Key.GroupKind()], object)
+		byKind[object.Key().GroupKind()] = append(byKind[object.Key().GroupKind()], object)
 	}
 	return byKind
 }

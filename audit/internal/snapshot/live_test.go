@@ -108,7 +108,7 @@ func TestALiveClusterIsReadAndSaved(t *testing.T) {
 	if !plane.Live || len(plane.Applications) != 2 || len(plane.Projects) != 1 || len(plane.ConfigMaps) != 2 || plane.Controller == nil || plane.Warnings != nil {
 		t.Errorf("got %+v", plane)
 	}
-	assertContains(t, string(private.Applications[plane.Applications[0].Key].JSON()), "git:canary@")
+	assertContains(t, string(private.Applications[plane.Applications[0].Key()].JSON()), "git:canary@")
 	assertContains(t, private.Repositories[0].Data["password"], "canary")
 
 	cluster := source.Cluster(ctx, inCluster)

@@ -197,7 +197,7 @@ func (t *Tracer) changes(o *object, path yamledit.Path, suspect spot) bool {
 	t.rendersLeft--
 	t.rendersInAll--
 	manifests, _ := t.RenderAgain(specs, edits)
-	after, rendered := ManifestOf(manifests, o.manifest.Object.Key)
+	after, rendered := ManifestOf(manifests, o.manifest.Object.Key())
 	if !rendered {
 		return false
 	}

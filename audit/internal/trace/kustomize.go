@@ -57,7 +57,7 @@ func markPatches(documents []*document) {
 }
 
 func (o *object) findAmong(documents []*document) {
-	key, best := o.manifest.Object.Key, 0
+	key, best := o.manifest.Object.Key(), 0
 	for _, d := range documents {
 		switch {
 		case d.key.Kind != key.Kind || d.kind == result.InKustomization:
@@ -95,7 +95,7 @@ func likeness(written, rendered kube.Key) int {
 // isAbout reports whether a document names the object. A patch with a target may have any name.
 func (o *object) isAbout(d *document) bool {
 	if o.own == nil {
-		return likeness(d.key, o.manifest.Object.Key) > 0
+		return likeness(d.key, o.manifest.Object.Key()) > 0
 	}
-	return strings.Contains(d.key.Name, o.own.key.Name) && strings.Contains(o.manifest.Object.Key.Name, d.key.Name)
+	return strings.Contains(d.key.Name, o.own.key.Name) && strings.Contains(o.manifest.Object.Key().Name, d.key.Name)
 }

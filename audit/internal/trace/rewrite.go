@@ -95,7 +95,7 @@ func (o *object) asPatch(ops []yamledit.Op) []placed {
 	if err != nil {
 		return nil
 	}
-	key := o.manifest.Object.Key
+	key := o.manifest.Object.Key()
 	if o.own != nil {
 		key = o.own.key
 	}

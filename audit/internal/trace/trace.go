@@ -104,7 +104,7 @@ func (t *Tracer) Places(key kube.Key, paths []yamledit.Path) *facts.ObjectPlaces
 // ManifestOf finds an object in a render, where its namespace may be left out. Of two, the last counts.
 func ManifestOf(manifests []argocd.Manifest, key kube.Key) (found argocd.Manifest, has bool) {
 	for _, manifest := range manifests {
-		written := manifest.Object.Key
+		written := manifest.Object.Key()
 		if written.Namespace == "" || key.Namespace == "" {
 			written.Namespace = key.Namespace
 		}
@@ -141,7 +141,7 @@ func (t *Tracer) inFile(o *object, f *file) *object {
 	if path.Ext(f.path) == ".jsonnet" || t.isTemplate(f) {
 		o.place.Kind = result.InTemplate
 	}
-	key := o.manifest.Object.Key
+	key := o.manifest.Object.Key()
 	for _, d := range t.documentsOf(f) {
 		if d.key.Kind == key.Kind && yamledit.Fits(d.key.Name, key.Name) && yamledit.Fits(d.key.Namespace, key.Namespace) {
 			o.own, o.place = d, spot{document: d, path: d.root}.place()

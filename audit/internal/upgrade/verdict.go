@@ -122,7 +122,7 @@ func (f *forecast) rulesStopSpoiling(today *facts.Resource) bool {
 // outOfSyncBeyondOurSight is true where today's verdict rests on a resource that could not be read, or on no resource.
 func (f *forecast) outOfSyncBeyondOurSight() bool {
 	restsOnResources := false
-	for _, status := range f.today.Status.Resources {
+	for status := range f.today.Status.Resources.All() {
 		r := f.today.resources[status.Key]
 		if r == nil && status.Status == argocd.OutOfSync {
 			return f.ArgoCDSays == argocd.OutOfSync
