@@ -23,7 +23,7 @@ const (
 )
 
 // With these, 5,000 Applications and two workers fit in 512 MiB.
-const leastGarbage, leastGarbagePercent = 48 << 20, 75
+const garbageBytes, garbagePercent = 40 << 20, 65
 
 // usageError is the user's to fix: a flag, the config, or a file that one of them names.
 type usageError struct{ error }
@@ -53,7 +53,7 @@ func exitCode(err error) int {
 
 func main() {
 	if os.Getenv("GOGC") == "" && !slices.Contains(os.Args, workerCommandName) {
-		garbage.Pace(leastGarbage, leastGarbagePercent)
+		garbage.Pace(garbageBytes, garbagePercent)
 	}
 	// The first signal lets the job deliver what it has. The second ends the process.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -2,7 +2,6 @@
 package kube
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -40,8 +39,15 @@ func (k Key) String() string {
 
 // Compare orders keys by group, kind, namespace and name.
 func (k Key) Compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Group, other.Group), cmp.Compare(k.Kind, other.Kind),
-		cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
+	switch {
+	case k.Group != other.Group:
+		return strings.Compare(k.Group, other.Group)
+	case k.Kind != other.Kind:
+		return strings.Compare(k.Kind, other.Kind)
+	case k.Namespace != other.Namespace:
+		return strings.Compare(k.Namespace, other.Namespace)
+	}
+	return strings.Compare(k.Name, other.Name)
 }
 
 // Object is kept as compressed JSON, a fraction of its decoded size, beside the little that is needed to index it.

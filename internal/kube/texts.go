@@ -6,12 +6,10 @@ import "encoding/binary"
 // what there is of every object is kept in this way.
 type Texts string
 
-const lengthSize = 4
-
 // AppendTexts adds to what will become Texts.
 func AppendTexts(packed []byte, texts ...string) []byte {
 	for _, text := range texts {
-		packed = append(binary.BigEndian.AppendUint32(packed, uint32(len(text))), text...) //nolint:gosec // No object has 4 GiB.
+		packed = append(binary.AppendUvarint(packed, uint64(len(text))), text...)
 	}
 	return packed
 }
@@ -24,13 +22,10 @@ func TextsOf(texts ...string) Texts {
 
 // Next takes off the first text. After the last it gives "".
 func (t *Texts) Next() string {
-	if *t == "" {
-		return ""
-	}
-	end := lengthSize + binary.BigEndian.Uint32([]byte((*t)[:lengthSize]))
-	text := (*t)[lengthSize:end]
-	*t = (*t)[end:]
-	return string(text)
+	length, start := binary.Uvarint([]byte((*t)[:min(len(*t), binary.MaxVarintLen64)]))
+	rest := (*t)[start:]
+	*t = rest[length:]
+	return string(rest[:length])
 }
 
 // NextKey takes off a group, kind, namespace and name.

@@ -17,7 +17,7 @@ const (
 	// idleMemory is the most that a worker holds on to between orders.
 	idleMemory = 160 << 20
 	// These trade a little memory for speed: a render makes much garbage and keeps little.
-	leastGarbage, leastPercent = 16 << 20, 100
+	garbageBytes, garbagePercent = 8 << 20, 100
 )
 
 // MemoryGuard ends the process when its work takes more than its limit.
@@ -26,7 +26,7 @@ type MemoryGuard struct{ limit int64 }
 // Watch holds the whole process to a limit until stop is called.
 func (g *MemoryGuard) Watch(limit int64) (stop func()) {
 	if g.limit == 0 {
-		garbage.Pace(leastGarbage, leastPercent)
+		garbage.Pace(garbageBytes, garbagePercent)
 	}
 	if g.limit != limit {
 		g.limit = limit

@@ -12,11 +12,12 @@ type index[V comparable] struct {
 	lists  [][]V
 }
 
-type digest [sha256.Size]byte
+type digest [sha256.Size / 2]byte
 
 func digestOf(names ...string) digest {
 	var room [256]byte
-	return sha256.Sum256(kube.AppendTexts(room[:0], names...))
+	sum := sha256.Sum256(kube.AppendTexts(room[:0], names...))
+	return digest(sum[:])
 }
 
 func (x *index[V]) get(name digest) []V {

@@ -19,8 +19,8 @@ import (
 const (
 	// objectCacheSize is mostly for the bases of deltas, as a file is seldom read twice.
 	objectCacheSize = 4 * cache.MiByte
-	// treeCacheSize counts the entries of trees.
-	treeCacheSize = 30_000
+	// treeCacheSize counts the entries of trees. Checking links reads them all, and those that fit are not read again to render.
+	treeCacheSize = 100_000
 )
 
 // Pool holds the repositories of a run, which share its caches. It is safe for concurrent use.
