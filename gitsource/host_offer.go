@@ -23,11 +23,12 @@ func (h *host) Offer(asked job.Query) map[job.Query]job.Answer {
 	if listing.Kind != job.Dir {
 		return nil
 	}
+	expected := min(len(listing.Entries), mostOffered) + 1
 	if h.offered == nil {
-		h.offered = map[job.Query]step{}
+		h.offered = make(map[job.Query]step, expected)
 	}
-	h.offered[asked] = listed
-	offers, size := map[job.Query]job.Answer{asked: listing}, 0
+	offers, size := make(map[job.Query]job.Answer, expected), 0
+	offers[asked], h.offered[asked] = listing, listed
 	for _, entry := range listing.Entries {
 		if len(offers) > mostOffered || size > mostOfferedBytes {
 			break

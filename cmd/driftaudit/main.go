@@ -23,7 +23,7 @@ const (
 )
 
 // With these, 5,000 Applications and two workers fit in 512 MiB.
-const garbageBytes, garbagePercent = 40 << 20, 65
+const garbageBytes, garbagePercent = 36 << 20, 80
 
 // usageError is the user's to fix: a flag, the config, or a file that one of them names.
 type usageError struct{ error }

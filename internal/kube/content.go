@@ -53,12 +53,12 @@ func Set(content Content, value any, keys ...string) {
 
 // LastApplied decodes the object's last-applied annotation, or gives nil where it is absent or unreadable.
 func LastApplied(content Content) Content {
-	recorded := String(content, "metadata", "annotations", LastAppliedAnnotation)
-	if recorded == "" {
+	recorded := []byte(String(content, "metadata", "annotations", LastAppliedAnnotation))
+	if len(recorded) == 0 {
 		return nil
 	}
-	applied, err := Decode([]byte(recorded))
-	if err != nil || mayBeTooDeep([]byte(recorded)) && cutBelow(applied, MaxDepth) {
+	applied, err := Decode(recorded)
+	if err != nil || mayBeTooDeep(recorded) && cutBelow(applied, MaxDepth) {
 		return nil
 	}
 	return applied

@@ -20,7 +20,11 @@ var asStandard = json.JoinOptions(
 // lenient takes what the API server takes.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-func encode(content Content) ([]byte, error) { return json.Marshal(content, asStandard) }
+func (s *scratch) encode(content Content) ([]byte, error) {
+	encoded := bytes.NewBuffer(s.encoded[:0])
+	err := json.MarshalWrite(encoded, content, asStandard)
+	return encoded.Bytes(), err
+}
 
 // decoder reads tokens itself, as no library's own "any" is both fast and true to whole numbers.
 type decoder struct {

@@ -30,8 +30,9 @@ func FuzzJSONIsReadAndWrittenAsKubernetesDoes(f *testing.F) {
 			}
 		}
 		standard, _ := json.Marshal(got)
-		encoded, err := encode(got)
-		if unpacked := (&Object{bulk: bulkOf("", "", "", encoded)}).JSON(); err != nil || !bytes.Equal(unpacked, standard) {
+		var room scratch
+		encoded, err := room.encode(got)
+		if unpacked := (&Object{bulk: room.pack("", "", "", encoded)}).JSON(); err != nil || !bytes.Equal(unpacked, standard) {
 			t.Errorf("%q is kept as %s with %v, want %s", text, unpacked, err, standard)
 		}
 	})

@@ -94,10 +94,12 @@ func NewObject(content Content) (*Object, error) {
 	if key.Kind == "" || version == "" {
 		return nil, errors.New("an object needs an apiVersion and a kind")
 	}
-	encoded, err := encode(content)
+	room, _ := scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	encoded, err := room.encode(content)
 	if err == nil && mayBeTooDeep(encoded) && cutBelow(content, MaxDepth) {
 		content[cutKey] = true
-		encoded, err = encode(content)
+		encoded, err = room.encode(content)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
@@ -108,7 +110,7 @@ func NewObject(content Content) (*Object, error) {
 		Owned: len(List(metadata, "ownerReferences")) > 0,
 		Cut:   content[cutKey] == true,
 		names: TextsOf(key.Group, key.Kind, key.Namespace, key.Name, version),
-		bulk:  bulkOf(String(metadata, "uid"), labels, annotations, encoded),
+		bulk:  room.pack(String(metadata, "uid"), labels, annotations, encoded),
 	}, nil
 }
 
@@ -131,9 +133,9 @@ func (o *Object) content(sharesFields bool) Content {
 	if o == nil {
 		return nil
 	}
-	room, _ := scratch.Get().(*scratchRoom)
-	defer scratch.Put(room)
-	content, err := decode(o.unpack(room[:]), sharesFields)
+	room, _ := scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	content, err := decode(room.unpack(o, room.encoded[:]), sharesFields)
 	if err != nil {
 		panic(fmt.Sprintf("%s was encoded by NewObject and does not decode: %v", o.Key(), err))
 	}

@@ -46,21 +46,23 @@ var dictionary = sync.OnceValue(func() *s2.Dict {
 	return s2.MakeDict([]byte(strconv.Quote(usualSpec)+usualSpec+usualMetadata), nil)
 })
 
-// scratchRoom is enough to pack or unpack the usual object in.
-type scratchRoom [32 << 10]byte
+// scratch is enough room to pack or unpack the usual object in.
+type scratch struct{ packed, encoded [32 << 10]byte }
 
-var scratch = sync.Pool{New: func() any { return new(scratchRoom) }}
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func bulkOf(uid string, labels, annotations Pairs, encoded []byte) Texts {
-	room, _ := scratch.Get().(*scratchRoom)
-	defer scratch.Put(room)
-	return TextsOf(uid, string(labels), string(annotations), string(dictionary().Encode(room[:], encoded)))
+func (s *scratch) pack(uid string, labels, annotations Pairs, encoded []byte) Texts {
+	return TextsOf(uid, string(labels), string(annotations), string(dictionary().Encode(s.packed[:], encoded)))
 }
 
 // JSON gives the object as it was encoded.
-func (o *Object) JSON() []byte { return o.unpack(nil) }
+func (o *Object) JSON() []byte {
+	room, _ := scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	return room.unpack(o, nil)
+}
 
-func (o *Object) unpack(room []byte) []byte {
-	encoded, _ := dictionary().Decode(room, []byte(o.bulk.at(jsonInBulk))) // bulkOf made it.
+func (s *scratch) unpack(o *Object, into []byte) []byte {
+	encoded, _ := dictionary().Decode(into, append(s.packed[:0], o.bulk.at(jsonInBulk)...)) // pack made it.
 	return encoded
 }

@@ -15,7 +15,7 @@ var serverMetadata = []string{
 // Compare lists every difference, in a stable order. It leaves out the server's own metadata, and a status that Git
 // does not have.
 func Compare(git, live kube.Content, schema *Schema) []Difference {
-	c := comparison{path: append(make(Path, 0, 16), Step{Git: git, Live: live, SetInGit: true, Schema: schema})}
+	c := comparison{path: append(make(Path, 0, 8), Step{Git: git, Live: live, SetInGit: true, Schema: schema})}
 	c.fields(nil)
 	return c.found
 }

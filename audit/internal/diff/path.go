@@ -14,14 +14,14 @@ type Step struct {
 	// Name is the field's, or empty for the root and for a list's item.
 	Name   string
 	IsItem bool
+	// SetInGit says that Git has the node, if only as null or an empty value.
+	SetInGit bool
 	// GitIndex and LiveIndex place an item, and are -1 on a side that lacks it.
 	GitIndex, LiveIndex int
 	// Keys are the item's fields that identify it. With none it is known by its value or its place.
 	Keys      []string
 	Git, Live any
-	// SetInGit says that Git has the node, if only as null or an empty value.
-	SetInGit bool
-	Schema   *Schema
+	Schema    *Schema
 
 	counterparts *counterparts
 }

@@ -68,8 +68,21 @@ func (c *Commit) readTree(hash plumbing.Hash) ([]treeEntry, error) {
 		return entry.Name == "." || !fs.ValidPath(entry.Name) || strings.Contains(entry.Name, "/")
 	})
 	slices.SortFunc(entries, func(a, b treeEntry) int { return cmp.Compare(a.Name, b.Name) })
+	joinNames(entries)
 	c.pool.trees.Put(hash, entries, int64(len(entries))+1)
 	return entries, nil
+}
+
+// joinNames leaves the collector one allocation to visit for each tree, and not one for each file.
+func joinNames(entries []treeEntry) {
+	var joined strings.Builder
+	for _, entry := range entries {
+		joined.WriteString(entry.Name)
+	}
+	rest := joined.String()
+	for i, entry := range entries {
+		entries[i].Name, rest = rest[:len(entry.Name)], rest[len(entry.Name):]
+	}
 }
 
 func findEntry(entries []treeEntry, name string) (treeEntry, bool) {

@@ -13,7 +13,7 @@ import (
 // MaxFileSize is the most that is read of one file.
 const MaxFileSize = 64 << 20
 
-const maxLinks = 40
+const maxLinks, usualDepth = 40, 8
 
 // Node is a file, folder or link.
 type Node interface {
@@ -30,7 +30,7 @@ type Node interface {
 
 // Find follows name from root, and gives the node with its real path. The node is nil when nothing is there.
 func Find(ctx context.Context, root Node, name string) (Node, string, error) {
-	nodes, names := []Node{root}, []string{"."}
+	nodes, names := append(make([]Node, 0, usualDepth), root), append(make([]string, 0, usualDepth), ".")
 	rest := strings.Split(name, "/")
 	for links := 0; len(rest) > 0; {
 		part, last := rest[0], len(nodes)-1
