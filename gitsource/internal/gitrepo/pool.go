@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
 
 	"github.com/driftaudit/driftaudit/gitsource/internal/access"
 	"github.com/driftaudit/driftaudit/gitsource/internal/memo"
@@ -18,7 +17,7 @@ import (
 
 const (
 	// objectCacheSize is mostly for the bases of deltas, as a file is seldom read twice.
-	objectCacheSize = 4 * cache.MiByte
+	objectCacheSize = 2 << 20
 	// treeCacheSize counts the entries of trees. Checking links reads them all, and those that fit are not read again to render.
 	treeCacheSize = 100_000
 )
@@ -30,7 +29,7 @@ type Pool struct {
 
 	// reading is held around every use of go-git's storage, where even reads are not safe together.
 	reading sync.Mutex
-	objects cache.Object
+	objects objectCache
 	trees   memo.Recent[plumbing.Hash, []treeEntry]
 	climbs  memo.Recent[plumbing.Hash, climb]
 
@@ -44,11 +43,10 @@ func NewPool(dir func() (string, error), log *slog.Logger) *Pool {
 	p := &Pool{
 		dir:          dir,
 		log:          log,
-		objects:      cache.NewObjectLRU(objectCacheSize),
 		stores:       map[string]*store{},
 		repositories: map[string]*Repository{},
 	}
-	p.trees.Limit, p.climbs.Limit = treeCacheSize, treeCacheSize
+	p.objects.recent.Limit, p.trees.Limit, p.climbs.Limit = objectCacheSize, treeCacheSize, treeCacheSize
 	return p
 }
 

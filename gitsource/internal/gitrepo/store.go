@@ -50,7 +50,7 @@ type pack struct {
 
 func (s *store) newPack(files billy.Filesystem, dir string) *pack {
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: largeObject, AlternatesFS: osfs.New(string(filepath.Separator))}
-	return &pack{Storage: filesystem.NewStorageWithOptions(files, s.pool.objects, options), dir: dir}
+	return &pack{Storage: filesystem.NewStorageWithOptions(files, &s.pool.objects, options), dir: dir}
 }
 
 // openPacks opens what earlier runs left, the most recently used first.

@@ -107,3 +107,10 @@ func (r *Recent[K, V]) put(key K, item weighed[V]) {
 	r.fresh[key] = item
 	r.weight += item.weight
 }
+
+// Clear forgets everything.
+func (r *Recent[K, V]) Clear() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.fresh, r.old = nil, nil
+}
