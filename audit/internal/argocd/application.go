@@ -4,6 +4,7 @@ package argocd
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -96,6 +97,9 @@ func ParseApplication(object *kube.Object) (*Application, error) {
 	err := json.Unmarshal(object.JSON(), app)
 	app.Metadata.Name, app.Metadata.Namespace = object.Key().Name, object.Key().Namespace
 	app.restoreNulls()
+	if fault := app.Status.Resources.fault; fault != "" && err == nil {
+		err = errors.New(fault)
+	}
 	if object.Cut {
 		err = kube.ErrTooDeep
 	}

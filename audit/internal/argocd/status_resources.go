@@ -22,19 +22,25 @@ type ResourceStatus struct {
 func (r ResourceStatus) InGit() bool { return !r.RequiresPruning && !r.Hook && r.Status != "" }
 
 // Resources is status.resources. Equal lists are equal values.
-type Resources struct{ packed kube.Texts }
+type Resources struct {
+	packed kube.Texts
+	// fault says why some of it could not be read.
+	fault string
+}
 
-// UnmarshalJSON keeps what could be read, even with an error.
+// UnmarshalJSON keeps what could be read. It gives no error, which would end the reading of the whole status.
 func (r *Resources) UnmarshalJSON(encoded []byte) error {
 	var listed []ResourceStatus
-	err := json.Unmarshal(encoded, &listed)
+	if err := json.Unmarshal(encoded, &listed); err != nil {
+		r.fault = "status.resources: " + err.Error()
+	}
 	packed := make([]byte, 0, len(encoded))
 	for _, s := range listed {
 		packed = kube.AppendTexts(packed, s.Group, s.Kind, s.Namespace, s.Name, s.Version, s.Status, s.Health.Status,
 			strconv.FormatBool(s.Hook), strconv.FormatBool(s.RequiresPruning))
 	}
 	r.packed = kube.Texts(packed)
-	return err
+	return nil
 }
 
 // Empty reports whether Argo CD lists none.

@@ -14,8 +14,8 @@ import (
 
 const mebibyte = 1 << 20
 
-// smallAround is how many audits of the small fleet come before, and after, each of the large one.
-const smallAround = 3
+// smallAround is how many audits of the small fleet come before, and after, each of the large one. Together they take as long.
+const smallAround = 5
 
 // cost is what one audit took. peak is its memory in bytes.
 type cost struct {
