@@ -11,11 +11,11 @@ import (
 // withoutTwins gives each of the cluster's objects once. A server can serve one under two kinds, as OpenShift does a
 // RoleBinding, or a Namespace as a Project, and deleting either deletes both.
 func (c *Cluster) withoutTwins(tracking argocd.Tracking) []*kube.Object {
-	type identity struct{ uid, namespace, name string }
-	var objects []*kube.Object
-	places := map[identity]int{}
-	for object := range c.All() {
-		id := identity{object.UID(), object.Key().Namespace, object.Key().Name}
+	all := slices.Collect(c.All())
+	objects, places := all[:0], make(map[digest]int, len(all))
+	for _, object := range all {
+		key := object.Key()
+		id := digestOf(object.UID(), key.Namespace, key.Name)
 		place, isTwin := places[id]
 		switch {
 		case !isTwin || object.UID() == "":
