@@ -108,7 +108,10 @@ func (v *View) threeWay(rules []*Rule, target, live kube.Content) kube.Content {
 
 // byOwnership stands in for a client-side apply that cannot be worked out: what Argo CD owns is nearly what it last applied.
 func (v *View) byOwnership(target, live kube.Content) kube.Content {
-	applied := v.serverSide(func(m diff.Manager) bool { return IsManager(m.Name) }, target, live)
+	// Such an apply takes out only what Git has dropped, and looking for that is most of the work.
+	sinceApplied := diff.Compare(target, withoutEmpty(v.LastApplied, "metadata", "annotations"), v.schema)
+	hasDropped := slices.ContainsFunc(sinceApplied, func(d diff.Difference) bool { return d.Kind == diff.OnlyLive })
+	applied := v.serverSide(func(m diff.Manager) bool { return hasDropped && IsManager(m.Name) }, target, live)
 	applied = with(applied, kube.Get(live, lastAppliedPath...), lastAppliedPath...)
 	return diff.Evened(applied, live, v.schema, func(d diff.Difference) bool {
 		return d.Kind == diff.OnlyLive && d.ValueIn(v.LastApplied) == nil

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -36,6 +37,35 @@ func TestALongListIsOneFinding(t *testing.T) {
 		if len(findings) == 0 || findings[0].Check.ID != want || len(findings[0].Differences) != size {
 			t.Errorf("want %s with %d fields, got %.500s", want, size, fmt.Sprint(check.PrintAll(findings)))
 		}
+	}
+}
+
+// Past 300 items, kubectl's own merge is too slow to simulate a sync with.
+func TestALongListIsJudgedAsAShortOne(t *testing.T) {
+	judged := func(size int) map[string]string {
+		variables := func(from, to int) string {
+			var items []string
+			for i := from; i < to; i++ {
+				items = append(items, fmt.Sprintf("{name: V%d, value: a}", i))
+			}
+			return testapp.Container("env: [" + strings.Join(items, ", ") + "]")
+		}
+		before, outcomes := testapp.Deployed(testapp.With(testapp.Web, variables(0, size))), map[string]string{}
+		for name, story := range map[string]testapp.Story{
+			"Git drops half":   before.Commit(testapp.With(testapp.Web, variables(0, size/2))).OutOfSync("Deployment"),
+			"Git replaces all": before.Commit(testapp.With(testapp.Web, variables(size, 2*size))).OutOfSync("Deployment"),
+			"Git adds":         before.Commit(testapp.With(testapp.Web, variables(0, 2*size))).OutOfSync("Deployment"),
+			"a hand adds":      before.Edit("kubectl-edit", "Deployment", variables(size, 2*size)),
+		} {
+			for _, finding := range check.Explain(story.Evidence(t)) {
+				first := finding.Differences[0]
+				outcomes[name] += fmt.Sprintln(finding.Check.ID, 2*len(finding.Differences)/size, "halves", first.Shown, first.NextSync())
+			}
+		}
+		return outcomes
+	}
+	if short, long := judged(20), judged(400); len(short) != 4 || !maps.Equal(short, long) {
+		t.Errorf("a short list gives %q\nand a long one %q", short, long)
 	}
 }
 

@@ -27,34 +27,48 @@ func (d Difference) HasDefault() bool {
 // Evened gives git with the live value, or its absence, at each of its differences that is picked. Items stay as they
 // are. It copies only what it changes.
 func Evened(git, live kube.Content, schema *Schema, picks func(Difference) bool) kube.Content {
+	var picked []Path
 	for _, d := range Compare(git, live, schema) {
 		if !slices.ContainsFunc(d.Path, func(s Step) bool { return s.IsItem && s.GitIndex < 0 }) && !d.Path.Last().IsItem && picks(d) {
-			git = kube.Map(withValue(git, d.Path[1:], kube.Map(d.Path.Parent().Last().Live)))
+			picked = append(picked, d.Path)
 		}
 	}
-	return git
+	if len(picked) == 0 {
+		return git
+	}
+	return kube.Map(evened(git, picked, 1))
 }
 
-// withValue gives a field the value that it has in holder, or takes it out.
-func withValue(node any, below Path, holder kube.Content) any {
-	step := below[0]
-	if step.IsItem {
-		items := slices.Clone(kube.List(node))
-		items[step.GitIndex] = withValue(items[step.GitIndex], below[1:], holder)
-		return items
-	}
-	entries := kube.Content{}
+// evened copies a node once for all the paths through it. They are in Compare's order, and their steps at depth are its children.
+func evened(node any, paths []Path, depth int) any {
+	items, entries := slices.Clone(kube.List(node)), kube.Content{}
 	maps.Copy(entries, kube.Map(node))
-	switch value, has := holder[step.Name]; {
-	case len(below) > 1:
-		entries[step.Name] = withValue(entries[step.Name], below[1:], holder)
-	case has:
-		entries[step.Name] = value
-	default:
-		delete(entries, step.Name)
+	isList := paths[0][depth].IsItem
+	for len(paths) > 0 {
+		step, count := paths[0][depth], 1
+		isLast := len(paths[0]) == depth+1
+		for !isLast && count < len(paths) && len(paths[count]) > depth+1 && paths[count][depth].isAt(step) {
+			count++
+		}
+		switch value, has := kube.Map(paths[0][depth-1].Live)[step.Name]; {
+		case isList:
+			items[step.GitIndex] = evened(items[step.GitIndex], paths[:count], depth+1)
+		case !isLast:
+			entries[step.Name] = evened(entries[step.Name], paths[:count], depth+1)
+		case has:
+			entries[step.Name] = value
+		default:
+			delete(entries, step.Name)
+		}
+		paths = paths[count:]
+	}
+	if isList {
+		return items
 	}
 	return entries
 }
+
+func (s Step) isAt(other Step) bool { return s.Name == other.Name && s.GitIndex == other.GitIndex }
 
 // Reorders reports whether two other versions of a list have their common items in different orders.
 func (d Difference) Reorders(one, other any) bool {

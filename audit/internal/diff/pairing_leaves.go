@@ -2,11 +2,13 @@ package diff
 
 import (
 	"fmt"
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
@@ -19,8 +21,8 @@ type leafIndex struct {
 	taken   []bool
 }
 
-// leaf is one reading of a scalar, with the names of the fields that lead to it.
-type leaf struct{ fields, reading string }
+// leaf is one reading of a scalar, with the names of the fields that lead to it. Both are hashes: a clash only adds a candidate.
+type leaf struct{ fields, reading uint64 }
 
 func indexLeaves(items []any, taken []bool) leafIndex {
 	index := leafIndex{holders: map[leaf][]int{}, taken: taken}
@@ -34,8 +36,8 @@ func indexLeaves(items []any, taken []bool) leafIndex {
 			}
 		}
 		add(anyItem)
-		eachScalar(item, "", func(fields string, value any) {
-			for _, reading := range readings(value) {
+		eachScalar(item, 0, func(fields uint64, value any) {
+			for reading := range readings(value) {
 				add(leaf{fields, reading})
 			}
 		})
@@ -44,17 +46,17 @@ func indexLeaves(items []any, taken []bool) leafIndex {
 }
 
 // anyItem is a leaf that every item has.
-var anyItem = leaf{fields: "*"}
+var anyItem = leaf{}
 
 // holdersOf yields the free items that have all of an item's values.
 func (x leafIndex) holdersOf(item any) iter.Seq[int] {
 	needs := [][]int{x.holders[anyItem]}
-	eachScalar(item, "", func(fields string, value any) {
+	eachScalar(item, 0, func(fields uint64, value any) {
 		if isZero(value) {
 			return
 		}
 		var holders []int
-		for _, reading := range readings(value) {
+		for reading := range readings(value) {
 			holders = union(holders, x.holders[leaf{fields, reading}])
 		}
 		needs = append(needs, holders)
@@ -83,12 +85,12 @@ func union(a, b []int) []int {
 	return slices.Compact(both)
 }
 
-func eachScalar(node any, fields string, visit func(fields string, value any)) {
+func eachScalar(node any, fields uint64, visit func(fields uint64, value any)) {
 	switch node := node.(type) {
 	case nil:
 	case kube.Content:
 		for name, child := range node {
-			eachScalar(child, fields+"."+name, visit)
+			eachScalar(child, maphash.Comparable(hashSeed, [2]uint64{fields, maphash.String(hashSeed, name)}), visit)
 		}
 	case []any:
 		for _, item := range node {
@@ -100,24 +102,32 @@ func eachScalar(node any, fields string, visit func(fields string, value any)) {
 }
 
 // readings gives two scalars one in common wherever spelling could take them for the same value.
-func readings(value any) []string {
-	text, isText := value.(string)
-	if !isText {
-		text = fmt.Sprint(value)
-	}
-	all := []string{"text " + strings.Join(strings.Fields(text), "")}
-	if !startsAsNumber(text) {
-		return all
-	}
-	if length, err := time.ParseDuration(text); err == nil {
-		all = append(all, "duration "+length.String())
-	}
-	if amount, isQuantity := parseQuantity(text); isQuantity {
-		const mostInThousandths = math.MaxInt64 / 1000
-		if math.Abs(amount.AsApproximateFloat64()) >= mostInThousandths {
-			return append(all, "a huge quantity")
+func readings(value any) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		text, isText := value.(string)
+		if !isText {
+			text = fmt.Sprint(value)
 		}
-		all = append(all, fmt.Sprint("quantity ", amount.MilliValue()))
+		if !yield(maphash.String(hashSeed, strings.Map(withoutSpace, text))) || !startsAsNumber(text) {
+			return
+		}
+		if length, err := time.ParseDuration(text); err == nil && !yield(maphash.Comparable(hashSeed, length)) {
+			return
+		}
+		const mostInThousandths = math.MaxInt64 / 1000
+		switch amount, isQuantity := parseQuantity(text); {
+		case !isQuantity:
+		case math.Abs(amount.AsApproximateFloat64()) >= mostInThousandths:
+			yield(math.MaxInt64)
+		default:
+			yield(maphash.Comparable(hashSeed, amount.MilliValue()))
+		}
 	}
-	return all
+}
+
+func withoutSpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return -1
+	}
+	return r
 }
