@@ -20,7 +20,7 @@ type Cluster struct {
 	*snapshot.Cluster
 	index int
 	// claims holds the Applications that have each object in Git.
-	claims index[*Entry]
+	claims listIndex[*Entry]
 	// tracked holds the objects that carry each Application's mark.
 	tracked map[*Entry][]*kube.Object
 	// unclaimed holds the objects that no Application claims or tracks, by the Application that answers for them.

@@ -10,7 +10,7 @@ import (
 )
 
 // Readers holds the Applications that read each file, shard by shard.
-type Readers []index[reader]
+type Readers []listIndex[reader]
 
 type reader struct{ application, branch, revision string }
 
@@ -22,7 +22,7 @@ func RepositoryID(url string) string {
 }
 
 func readersOf(entries []*Entry) Readers {
-	var shard index[reader]
+	var shard listIndex[reader]
 	for _, entry := range entries {
 		if entry.Render == nil {
 			continue

@@ -6,8 +6,8 @@ import (
 	"github.com/driftaudit/driftaudit/internal/kube"
 )
 
-// index holds a list for each object or file of a fleet. It goes by digests and places, which the collector passes over.
-type index[V comparable] struct {
+// listIndex holds a list for each object or file of a fleet. It goes by digests and places, which the collector passes over.
+type listIndex[V comparable] struct {
 	places map[digest]int
 	lists  [][]V
 }
@@ -20,7 +20,7 @@ func digestOf(names ...string) digest {
 	return digest(sum[:])
 }
 
-func (x *index[V]) get(name digest) []V {
+func (x *listIndex[V]) get(name digest) []V {
 	if place, found := x.places[name]; found {
 		return x.lists[place]
 	}
@@ -28,7 +28,7 @@ func (x *index[V]) get(name digest) []V {
 }
 
 // adder gives the function that appends a value to a name's list, unless it is the last there.
-func (x *index[V]) adder(value V) func(name digest) {
+func (x *listIndex[V]) adder(value V) func(name digest) {
 	if x.places == nil {
 		x.places = map[digest]int{}
 	}

@@ -11,7 +11,7 @@ func TestAnIndexHoldsWhatAMapOfListsWould(t *testing.T) {
 	parts := []string{"", "a", "b", "ab", "a/b", "\x01a"}
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var got index[int]
+		var got listIndex[int]
 		want := map[[2]string][]int{}
 		for value := range 8 {
 			add := got.adder(value)
