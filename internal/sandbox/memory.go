@@ -17,7 +17,7 @@ const (
 	// idleMemory is the most that a worker holds on to between orders.
 	idleMemory = 160 << 20
 	// These trade a little memory for speed: a render makes much garbage and keeps little.
-	garbageBytes, garbagePercent = 8 << 20, 100
+	garbageBytes, garbagePercent = 16 << 20, 100
 )
 
 // MemoryGuard ends the process when its work takes more than its limit.

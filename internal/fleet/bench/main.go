@@ -35,7 +35,7 @@ func main() {
 	flag.IntVar(&b.small, "small", 500, "Applications in the small dump")
 	flag.IntVar(&b.large, "large", 5000, "Applications in the large dump; 0 leaves it out")
 	flag.IntVar(&b.logSize, "audit-log", 300, "megabytes of other events in the audit log; 0 leaves it out")
-	flag.IntVar(&b.runs, "runs", 5, "how often each timing is repeated; the median counts")
+	flag.IntVar(&b.runs, "runs", 9, "how often each timing is repeated; the median counts")
 	flag.IntVar(&b.largeRuns, "large-runs", 5, "the same for the large dump")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
