@@ -22,17 +22,33 @@ type ServerSide struct {
 // Apply merges config into live, and takes out what the applier alone owned and no longer sets.
 func (s ServerSide) Apply(config, live kube.Content) (applied kube.Content, err error) {
 	defer catch(&err)
+	return merged(config, live, s.Schema, fieldsOf(s.Own), fieldsOf(s.Others))
+}
+
+// LikeKubectl merges config into live, and takes out what last had and config lacks, whoever owns it.
+func LikeKubectl(last, config, live kube.Content, schema *diff.Schema) (applied kube.Content, err error) {
+	defer catch(&err)
+	own := fieldpath.NewSet()
+	if last != nil {
+		if own, err = asTyped(last, schema).ToFieldSet(); err != nil {
+			return nil, err
+		}
+	}
+	return merged(config, live, schema, own, fieldpath.NewSet())
+}
+
+func merged(config, live kube.Content, schema *diff.Schema, own, others *fieldpath.Set) (kube.Content, error) {
 	const version, applier = "", "applier"
 	managers := fieldpath.ManagedFields{
-		applier:  fieldpath.NewVersionedSet(fieldsOf(s.Own), version, true),
-		"others": fieldpath.NewVersionedSet(fieldsOf(s.Others), version, false),
+		applier:  fieldpath.NewVersionedSet(own, version, true),
+		"others": fieldpath.NewVersionedSet(others, version, false),
 	}
 	updater := (&merge.UpdaterBuilder{Converter: oneVersion{}, ReturnInputOnNoop: true}).BuildUpdater()
-	merged, _, err := updater.Apply(asTyped(live, s.Schema), asTyped(config, s.Schema), version, managers, applier, true)
+	applied, _, err := updater.Apply(asTyped(live, schema), asTyped(config, schema), version, managers, applier, true)
 	if err != nil {
 		return nil, err
 	}
-	return contentOf(merged), nil
+	return contentOf(applied), nil
 }
 
 // WithoutConflicts takes out of both objects each value over which an apply of config would conflict with one of the

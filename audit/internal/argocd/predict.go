@@ -103,15 +103,20 @@ func (v *View) threeWay(rules []*Rule, target, live kube.Content) kube.Content {
 			return predicted
 		}
 	}
-	return v.byOwnership(target, live)
+	return v.roughlyApplied(target, live)
 }
 
-// byOwnership stands in for a client-side apply that cannot be worked out: what Argo CD owns is nearly what it last applied.
-func (v *View) byOwnership(target, live kube.Content) kube.Content {
-	// Such an apply takes out only what Git has dropped, and looking for that is most of the work.
-	sinceApplied := diff.Compare(target, withoutEmpty(v.LastApplied, "metadata", "annotations"), v.schema)
-	hasDropped := slices.ContainsFunc(sinceApplied, func(d diff.Difference) bool { return d.Kind == diff.OnlyLive })
-	applied := v.serverSide(func(m diff.Manager) bool { return hasDropped && IsManager(m.Name) }, target, live)
+// roughlyApplied stands in for a client-side apply that cannot be worked out, with the merge of a server-side one.
+func (v *View) roughlyApplied(target, live kube.Content) kube.Content {
+	last := withoutEmpty(v.LastApplied, "metadata", "annotations")
+	// Looking for what to take out is most of the work, and of no use unless Git has dropped something.
+	if !slices.ContainsFunc(diff.Compare(target, last, v.schema), func(d diff.Difference) bool { return d.Kind == diff.OnlyLive }) {
+		last = nil
+	}
+	applied, err := apply.LikeKubectl(last, target, live, v.schema)
+	if err != nil {
+		applied = overlaid(target, live)
+	}
 	applied = with(applied, kube.Get(live, lastAppliedPath...), lastAppliedPath...)
 	return diff.Evened(applied, live, v.schema, func(d diff.Difference) bool {
 		return d.Kind == diff.OnlyLive && d.ValueIn(v.LastApplied) == nil

@@ -41,7 +41,7 @@ func (v *View) sync() kube.Content {
 	}
 	synced, err := apply.ThreeWay{Kind: v.kind(), LastApplied: last, Config: target, Current: live}.Onto(live)
 	if err != nil {
-		return v.byOwnership(target, live)
+		return v.roughlyApplied(target, live)
 	}
 	return synced
 }

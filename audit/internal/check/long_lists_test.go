@@ -55,6 +55,9 @@ func TestALongListIsJudgedAsAShortOne(t *testing.T) {
 			"Git drops half":   before.Commit(testapp.With(testapp.Web, variables(0, size/2))).OutOfSync("Deployment"),
 			"Git replaces all": before.Commit(testapp.With(testapp.Web, variables(size, 2*size))).OutOfSync("Deployment"),
 			"Git adds":         before.Commit(testapp.With(testapp.Web, variables(0, 2*size))).OutOfSync("Deployment"),
+			"Git drops what a hand has edited": before.Edit("kubectl-edit", "Deployment", strings.ReplaceAll(variables(size/2, size), "value: a", "value: b")).
+				Commit(testapp.With(testapp.Web, variables(0, size/2))).OutOfSync("Deployment"),
+			"no managedFields": before.Commit(testapp.With(testapp.Web, variables(0, size/2))).OutOfSync("Deployment").WithoutManagedFields(),
 			"a hand adds":      before.Edit("kubectl-edit", "Deployment", variables(size, 2*size)),
 		} {
 			for _, finding := range check.Explain(story.Evidence(t)) {
@@ -64,7 +67,7 @@ func TestALongListIsJudgedAsAShortOne(t *testing.T) {
 		}
 		return outcomes
 	}
-	if short, long := judged(20), judged(400); len(short) != 4 || !maps.Equal(short, long) {
+	if short, long := judged(20), judged(400); len(short) != 6 || !maps.Equal(short, long) {
 		t.Errorf("a short list gives %q\nand a long one %q", short, long)
 	}
 }
