@@ -41,9 +41,10 @@ func readersOf(entries []*Entry) Readers {
 // Reached yields the other Applications that a commit to an Application's file would reach, some more than once.
 func (r Readers) Reached(application string, place result.Place) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		file := digestOf(RepositoryID(place.RepoURL), place.File)
 		var readers []reader
 		for _, shard := range r {
-			readers = append(readers, shard.get(digestOf(RepositoryID(place.RepoURL), place.File))...)
+			readers = append(readers, shard.get(file)...)
 		}
 		own := slices.IndexFunc(readers, func(candidate reader) bool { return candidate.application == application })
 		for _, other := range readers {

@@ -70,6 +70,7 @@ func (b *Bench) mayDiffer(sibling *facts.Entry, change fix.Change) func(argocd.M
 	if edited, err := withSpec(sibling.Application, change.Application); err == nil {
 		rules = append(rules, edited.Rules()...)
 	}
+	statuses := slices.Collect(sibling.Status.Resources.All())
 	return func(manifest argocd.Manifest) bool {
 		key := manifest.Object.Key()
 		outOfSync := func(r argocd.ResourceStatus) bool {
@@ -79,7 +80,7 @@ func (b *Bench) mayDiffer(sibling *facts.Entry, change fix.Change) func(argocd.M
 			key.Namespace = rule.Namespace
 			return rule.Selects(key)
 		}
-		return slices.ContainsFunc(rules, selects) || slices.ContainsFunc(slices.Collect(sibling.Status.Resources.All()), outOfSync)
+		return slices.ContainsFunc(rules, selects) || slices.ContainsFunc(statuses, outOfSync)
 	}
 }
 
